@@ -1,0 +1,9 @@
+"""UMat and OpenCV's core module. Each family's file lists its public functions and constants in `__all__`."""
+
+from cvcl.core import standin as standin
+from cvcl.core.arithmetic import *
+from cvcl.core.border import *
+from cvcl.core.convert import *
+from cvcl.core.depths import *
+from cvcl.core.extrema import *
+from cvcl.core.umat import *

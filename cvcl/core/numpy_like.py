@@ -1,0 +1,180 @@
+"""The part of a UMat that behaves as an ndarray: indexing, operators, `astype`, `reshape` and `transpose`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+from numpy.typing import NDArray
+
+from cvcl.core import indexing, numpy_ops
+from cvcl.engine import types
+from cvcl.engine.array import Array, Image, wrap
+from cvcl.engine.dispatch import download, mapped
+from cvcl.engine.layout import Layout
+from cvcl.engine.types import DType
+
+
+class NumpyLike(Array, NDArrayOperatorsMixin):
+    """These mean what they mean in numpy, raise what numpy raises, and run on the device. Any other use downloads."""
+
+    __slots__ = ()
+    __hash__ = None  # type: ignore[assignment]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._layout.form.shape
+
+    @property
+    def dtype(self) -> DType:
+        return self._layout.form.dtype
+
+    @property
+    def ndim(self) -> int:
+        return len(self._layout.strides)
+
+    @property
+    def size(self) -> int:
+        return self._layout.form.size
+
+    @property
+    def T(self) -> Image:
+        return self.transpose()
+
+    def __len__(self) -> int:
+        return len(indexing.ghost(self._layout))
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(download(self)) if self.ndim < 2 else (self[at] for at in range(len(self)))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("the pixels are on a device, and reading them is a copy")
+        return np.asarray(download(self), dtype)
+
+    def __bool__(self) -> bool:
+        return bool(download(self) if self.size == 1 else indexing.ghost(self._layout))
+
+    def __int__(self) -> int:
+        return int(download(self))
+
+    def __float__(self) -> float:
+        return float(download(self))
+
+    def _view(self, layout: Layout, parent: Layout | None = None) -> Image:
+        return wrap(self._on_host, self._storage, layout, parent)
+
+    def __getitem__(self, key: Any) -> Image:
+        basic = indexing.basic_key(key)
+        if basic is None:
+            return download(self)[mapped(key, _on_host)]
+        layout, is_rectangle = indexing.indexed(self._layout, basic)
+        if not layout.strides and Ellipsis not in basic:
+            return download(self._view(layout))[()]
+        # A view of an ndarray knows no parent, so neither does its stand-in's.
+        return self._view(layout, self._parent or self._layout if is_rectangle and not self._on_host else None)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        basic = indexing.basic_key(key)
+        if basic is None:
+            self._changed_on_host(lambda pixels: pixels.__setitem__(mapped(key, _on_host), _on_host(value)))
+            return
+        target = self._view(indexing.indexed(self._layout, basic)[0])
+        if not isinstance(value, Array):
+            value = np.array(value, self.dtype)
+        elif value._storage is target._storage and value._layout is target._layout:
+            return  # the end of `a[key] += b`
+        while value.ndim > target.ndim and value.shape[0] == 1:
+            value = value[0, ...]
+        numpy_ops.elementwise(None, (value,), (self.dtype,), self.dtype, target)
+
+    def _changed_on_host(self, change: Callable[[NDArray[Any]], Any]) -> Any:
+        pixels = download(self)
+        result = change(pixels)
+        self[...] = pixels
+        return result
+
+    def transpose(self, *axes: Any) -> Image:
+        """A view with the axes in another order."""
+        axes = tuple(axes[0]) if len(axes) == 1 and np.iterable(axes[0]) else axes
+        return self._view(indexing.transposed(self._layout, axes))
+
+    def reshape(self, *shape: Any, order: str = "C") -> Image:
+        """The same elements in another shape: a view where the strides allow one, otherwise a copy."""
+        if order != "C":
+            return download(self).reshape(*shape, order=order)  # type: ignore[call-overload]
+        layout = indexing.reshaped(self._layout, shape)
+        return self.copy().reshape(*shape) if layout is None else self._view(layout)
+
+    def astype(self, dtype: Any, *, copy: bool = True) -> Image:
+        """A packed copy in another dtype. Unlike `convertTo`, it cuts fractions off and wraps around."""
+        dtype = np.dtype(dtype)
+        if dtype not in types.C_NAMES:
+            return download(self).astype(dtype)
+        return numpy_ops.elementwise(None, (self,), (dtype,), dtype) if copy or dtype != self.dtype else self
+
+    def copy(self) -> Image:
+        """A packed copy."""
+        return self.astype(self.dtype)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
+        outs = kwargs.get("out", ())
+        if method == "__call__" and ufunc in numpy_ops.UFUNCS and kwargs.keys() <= {"out"}:
+            out = outs[0] if outs else None
+            operands = [np.asarray(each) if isinstance(each, (tuple, list)) else each for each in inputs]
+            loop = numpy_ops.loop_for(ufunc, operands, None if out is None else out.dtype)
+            if loop and (out is None or isinstance(out, Array)) and _in_range(ufunc, operands, loop[0]):
+                return numpy_ops.elementwise(ufunc, operands, loop, loop[-1] if out is None else out.dtype, out)
+        if method == "at" and isinstance(inputs[0], NumpyLike):
+            return inputs[0]._changed_on_host(lambda pixels: ufunc.at(pixels, *mapped(inputs[1:], _on_host)))
+        kwargs = mapped(kwargs, _on_host)
+        result = getattr(ufunc, method)(*map(_on_host, inputs), **kwargs)
+        return _written_back(result, outs, kwargs.get("out", ()))
+
+    def __array_function__(self, function: Any, _: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if function in _AS_METHODS:
+            return function._implementation(*args, **kwargs)
+        given = [each for each in _flattened((args, kwargs)) if isinstance(each, Array)]
+        copies = {id(each): download(each) for each in given}
+        args, kwargs = mapped((args, kwargs), lambda each: copies.get(id(each), each))
+        # Functions such as copyto and putmask, and any `out=`, change an argument.
+        writes = "out" in kwargs or function in _IN_PLACE
+        before = {key: pixels.tobytes() for key, pixels in copies.items()} if writes else {}
+        result = function(*args, **kwargs)
+        changed = [each for each in given if writes and copies[id(each)].tobytes() != before[id(each)]]
+        return _written_back(result, changed, [copies[id(each)] for each in changed])
+
+
+# These only call the methods and attributes above, so they stay on the device.
+_AS_METHODS = {np.transpose, np.moveaxis, np.shape, np.ndim, np.size, np.flip}
+_IN_PLACE = {np.copyto, np.place, np.put, np.putmask, np.put_along_axis, np.fill_diagonal, np.clip, np.nan_to_num}
+
+
+def _on_host(value: Any) -> Any:
+    return download(value) if isinstance(value, Array) else value
+
+
+def _flattened(nested: Any) -> list[Any]:
+    found: list[Any] = []
+    mapped(nested, found.append)
+    return found
+
+
+def _written_back(result: Any, arrays: Any, copies: Any) -> Any:
+    """Upload the copies that numpy changed, and return the arrays themselves in their place."""
+    for array, pixels in zip(arrays, copies, strict=True):
+        if isinstance(array, NumpyLike):
+            array[...] = pixels
+            result = mapped(result, lambda each, array=array, pixels=pixels: array if each is pixels else each)
+    return result
+
+
+def _in_range(ufunc: np.ufunc, operands: list[Any], dtype: DType) -> bool:
+    """False for what numpy treats specially: Python integers that the dtype lacks, and negative integer powers."""
+    if dtype.kind not in "iu":
+        return True
+    if ufunc is np.power and dtype.kind == "i" and not (np.isscalar(operands[1]) and operands[1] >= 0):
+        return False
+    return all(np.iinfo(dtype).min <= each <= np.iinfo(dtype).max for each in operands if type(each) is int)

@@ -1,0 +1,1 @@
+"""Building blocks of convolutional networks, and images as their input."""

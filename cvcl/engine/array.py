@@ -1,0 +1,97 @@
+"""What the engine knows of a UMat, and how ndarrays become one for the length of a call."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cvcl.engine.layout import Layout, form_of, layout_of
+from cvcl.engine.types import C_NAMES
+from cvcl.errors import Text, bad
+from cvcl.runtime.memory import Storage, size_class
+
+if TYPE_CHECKING:
+    from cvcl.runtime.device import Device
+
+# What operations take and return. As in cv2's own use, whether a result is a UMat or an ndarray is known to the caller
+# and not to a type checker.
+Image: TypeAlias = Any
+
+
+class Array:
+    """A layout over a storage. `core` supplies the two concrete classes: UMat, and the stand-in for an ndarray."""
+
+    __slots__ = ("__weakref__", "_layout", "_parent", "_storage")
+
+    _storage: Storage
+    _layout: Layout
+    _parent: Layout | None
+    _on_host: ClassVar[bool] = False
+    _classes: ClassVar[dict[bool, type[Array]]] = {}
+
+    def __init_subclass__(cls, on_host: bool | None = None) -> None:
+        if on_host is not None:
+            cls._on_host = on_host
+            Array._classes[on_host] = cls
+
+
+def wrap(on_host: bool, storage: Storage, layout: Layout, parent: Layout | None = None) -> Any:
+    array = object.__new__(Array._classes[on_host])
+    array._storage = storage
+    array._layout = layout
+    array._parent = parent
+    return array
+
+
+def allocated(layout: Layout) -> Storage:
+    device, size = layout.form.device, size_class(layout.form.nbytes)
+    return Storage(device, layout.form.nbytes, size, device.pool.take(size))
+
+
+def adopt(host: object, device: Device, name: str, own: bool = False) -> Any:
+    """Return a stand-in for an ndarray. It reads the ndarray when a kernel needs it, or with `own`, now."""
+    if not isinstance(host, np.ndarray):
+        raise bad(name, Text("None" if host is None else f"of type {type(host).__name__}"), "an ndarray or a UMat")
+    dtype = host.dtype.newbyteorder("=") if not host.dtype.isnative else host.dtype
+    if dtype not in C_NAMES:
+        raise bad(name, Text(f"an array of {host.dtype}"), "integers, floats of up to 64 bits, or bool")
+    form = form_of(device, host.shape, dtype)
+    if device.shares_memory and not own and host.size and host.flags.aligned and host.dtype.isnative:
+        storage, offset = device.transfers.borrow(host)
+        return wrap(True, storage, layout_of(form, host.strides, offset))
+    storage = Storage(device, form.nbytes, size_class(form.nbytes))
+    storage.host = host
+    if own:
+        upload(storage)
+        storage.host = None
+    return wrap(True, storage, form.packed)
+
+
+def upload(storage: Storage) -> None:
+    assert storage.host is not None
+    device = storage.device
+    buffer = device.pool.take(storage.size)
+    device.transfers.upload(storage.host, buffer)
+    storage.buffer = buffer
+
+
+def write_back(array: Array) -> None:
+    """Bring an adopted ndarray up to date with what kernels wrote to its stand-in."""
+    storage, host = array._storage, array._storage.host
+    if host is None or not storage.written or not storage.size:
+        return
+    storage.written = False
+    if host.flags.c_contiguous and host.dtype.isnative:
+        storage.device.transfers.download(storage, 0, host.nbytes, host)
+    else:
+        np.copyto(host, shaped(storage.device.transfers.download(storage, 0, host.nbytes), array._layout))
+
+
+def shaped(memory: NDArray[Any], layout: Layout) -> NDArray[Any]:
+    """The ndarray that a layout describes in a copy of its storage."""
+    form = layout.form
+    if not form.size:
+        return np.empty(form.shape, form.dtype)
+    return np.ndarray(form.shape, form.dtype, memory, layout.offset, layout.strides)

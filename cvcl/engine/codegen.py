@@ -1,0 +1,289 @@
+"""From a kernel's parts to its source text: the glue that chains device functions inside a skeleton.
+
+Every part gets two functions, `at` for one pixel and `run` for neighbours in a row, and reads its sources through
+theirs. Point stages that are evaluated at the same place are chained in one body, so that a shared one runs once.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from cvcl.engine.graph import Kind, Stage, macro_text
+from cvcl.engine.layout import Access
+from cvcl.engine.sources import Source
+from cvcl.engine.tiling import Part, Tiling
+from cvcl.engine.types import C_NAMES
+
+_DOUBLE = re.compile(r"^#define \w+ double$|^    double ", re.MULTILINE)
+
+
+def needs_fp64(source: str) -> bool:
+    """Whether any type macro or argument of a generated kernel is float64."""
+    return bool(_DOUBLE.search(source))
+
+
+def generate(tiling: Tiling, choices: int = 0) -> str:
+    """Return the source of the kernel `run`.
+
+    With `choices`, it runs a batch: each image's numbers come from a table, and name its buffers among that many.
+    """
+    return str(_Writer(tiling, choices).source)
+
+
+class _Writer:
+    def __init__(self, tiling: Tiling, choices: int) -> None:
+        self.tiling = tiling
+        self.parts = parts = tiling.parts
+        self.lengths = self._run_lengths()
+        self.pulled = {source for part in parts if not self._chains(part) for source in part.sources}
+        last, schedule = tiling.last, tiling.schedule
+        group = last.group or ((1,) if tiling.group == 1 else ())
+        self.source = Source(
+            {
+                "WIDE": int(tiling.wide),
+                "LOOPS": int(not schedule.wide),
+                "MANY_CHANNELS": int(tiling.many_channels),
+                "GROUP_ATTRIBUTE": f"__attribute__((reqd_work_group_size{(*group, 1, 1)[:3]}))" if group else "",
+            }
+        )
+        self._context(choices)
+        for at, part in enumerate(parts):
+            if part.access and (part.stage or at in self.lengths):
+                self._access(at, part.access)
+            if part.stage:
+                self._stage(at, part, part.stage)
+        if last.kind is not Kind.WHOLE:
+            self._skeleton()
+
+    @staticmethod
+    def _chains(part: Part) -> bool:
+        return part.stage is not None and part.stage.kind in (Kind.POINT, Kind.REDUCTION)
+
+    def _run_lengths(self) -> dict[int, int]:
+        """The longest run that is asked of each part."""
+        lengths = dict.fromkeys(self.tiling.outputs, self.tiling.run)
+        for at, part in reversed(list(enumerate(self.parts))):
+            if part.stage:
+                scale, extra = part.stage.reach
+                if part.stage.window:
+                    extra = (part.stage.window.width - 1) * self.tiling.unfolded
+                for source in part.sources:
+                    lengths[source] = max(lengths.get(source, 1), lengths[at] * scale + extra)
+        return lengths
+
+    def _context(self, choices: int) -> None:
+        """Declare the kernel's numbers, in the order in which the plan packs them, and its buffers."""
+        members = []
+        for at, part in enumerate(self.parts):
+            if part.access:
+                members.append(f"View view{at};")
+                members += [f"Axis axes{at}[{part.access.rank - 1}];"] * (part.access.rank > 1)
+            if part.stage:
+                members.append(f"Size size{at};")
+                fields = [f"    {C_NAMES[t]} {name}{f'[{n}]' if n else ''};" for name, t, n in part.stage.fields]
+                members += ["struct __attribute__((aligned(8))) {", *fields, f"}} args{at};"] * bool(fields)
+        held = [at for at, part in enumerate(self.parts) if part.access]
+        pointers = [f"__global uchar *buffer{at}" for at in held]
+        self.source.add("typedef struct {", "Grid grid;", *members, "} Params;")
+        self.source.add(f"typedef struct {{ Params p; {'; '.join(pointers)}; }} Context;")
+        if choices:
+            self.source.add(f"typedef struct {{ Params p; long choice[{len(held)}]; }} Row;")
+            pointers = [f"__global uchar *choice{each}" for each in range(choices)]
+            pointers += ["__global const uchar *rows", "const long offset"]
+            cases = "".join(f"case {each}: to = choice{each}; break; " for each in range(1, choices))
+            self.source.add(f"#define CHOOSE(to, i) __global uchar *to = choice0; switch (i) {{ {cases}}}")
+            start = "const Row row = ((__global const Row *)(rows + offset))[get_global_id(1)]; "
+            start += "".join(f"CHOOSE(buffer{at}, (int)row.choice[{each}]) " for each, at in enumerate(held))
+        else:
+            pointers += ["__global uchar *scratch"] * self.tiling.reduces + ["const Params params"]
+            start = ""
+        values = ["row.p" if choices else "params", *(f"buffer{at}" for at in held)]
+        self.source.add(
+            f"#define KERNEL __kernel GROUP_ATTRIBUTE void run({', '.join(pointers)})",
+            f"#define CONTEXT {start}const Context context = {{{', '.join(values)}}}, *const ctx = &context",
+        )
+
+    def _cols(self, at: int) -> str:
+        if self.tiling.pointwise:
+            return "ctx->p.grid.cols"
+        return f"(ctx->p.{'size' if self.parts[at].stage else 'view'}{at}.cols * {self.tiling.unfolded})"
+
+    def _rows(self, at: int) -> str:
+        part = self.parts[at]
+        if part.stage or part.access is None:
+            return f"ctx->p.size{at}.rows"
+        return "(" + " * ".join([f"ctx->p.view{at}.rows", *_outer_sizes(at, part.access)]) + ")"
+
+    def _type(self, at: int) -> str:
+        return C_NAMES[self.parts[at].form.dtype]
+
+    def _cn(self, at: int) -> int:
+        return self.tiling.cn(self.parts[at])
+
+    def _access(self, at: int, access: Access) -> None:
+        writes = self.parts[at].stage is not None
+        macros: dict[str, object] = {
+            "FN(name)": f"name##_{at}",
+            "T": self._type(at),
+            "CN": self._cn(at),
+            "RUN": self.tiling.run if writes else self.lengths[at],
+            "COLS": self._cols(at),
+            "VIEW": f"ctx->p.view{at}",
+            "BUFFER": f"ctx->buffer{at}",
+            "AXES": f"ctx->p.axes{at}",
+            "RANK": access.rank,
+        }
+        if access.pitch is not None:
+            macros["PITCH"] = f"({1 if self.tiling.unfolded > 1 else access.pitch})"
+        if access.channel_step is not None:
+            macros["CHANNEL_STEP"] = f"({access.channel_step})"
+        self.source.use(["engine/address.cl", "engine/store.cl" if writes else "engine/load.cl"], macros)
+
+    def _stage(self, at: int, part: Part, stage: Stage) -> None:
+        macros: dict[str, object] = {
+            "FN(name)": f"name##_{at}",
+            f"USE_{stage.function}": 1,
+            "ARG(name)": f"ctx->p.args{at}.name",
+            "DST_T": self._type(at),
+            "DST_CN": self._cn(at),
+            "DST_COLS": self._cols(at),
+            "DST_ROWS": self._rows(at),
+            "RUN": self.lengths[at],
+        }
+        for position, source in enumerate(part.sources):
+            name = f"SRC{position or ''}"
+            macros |= {f"{name}_T": self._type(source), f"{name}_CN": self._cn(source)}
+            macros |= {f"{name}_COLS": self._cols(source), f"{name}_ROWS": self._rows(source)}
+            macros[f"{name}(x, y, out)"] = f"at_{source}(ctx, x, y, out)"
+            macros[f"{name}_RUN(x, y, n, out)"] = f"run_{source}(ctx, x, y, n, out)"
+        for name, held in zip(stage.tables, part.tables, strict=True):
+            macros[f"{name.upper()}_T"] = self._type(held)
+            macros[f"TABLE_{name}"] = self._pointer(held, "const ")
+        macros |= {name: macro_text(value) for name, value in stage.macros}
+
+        if stage.kind is Kind.CONSTANT:
+            self.source.use(["engine/constant.cl"], macros)
+        elif stage.kind is Kind.POINT:
+            self.source.use([stage.file], macros, self._point(at, part, stage))
+            if at in self.pulled:
+                self._pull(at)
+        elif stage.kind is Kind.GATHER:
+            macros["GATHER"] = f"{stage.function}_{at}"
+            if stage.has_run:
+                macros["GATHER_RUN"] = f"{stage.function}_run_{at}"
+            self.source.use([stage.file, "engine/gather.cl"], macros)
+        elif stage.window:
+            window = stage.window
+            macros |= {"KW": window.width, "KH": window.height, "PLANES": window.planes, "STEP": self.tiling.unfolded}
+            macros |= {"STENCIL": f"{stage.function}_{at}", "PER_PIXEL": int(window.per_pixel)}
+            macros["ROTATE"] = int(not self.tiling.wide or window.height > 32)
+            if window.mid:
+                macros |= {"MID_T": C_NAMES[window.mid], "STENCIL_ROW": f"{stage.function}_row_{at}"}
+            self.source.use(["engine/window.cl", stage.file, "engine/stencil.cl"], macros)
+        elif stage.kind is Kind.REDUCTION:
+            self.source.use([stage.file], macros)
+        else:
+            self.source.use([stage.file], macros | {"DST": self._pointer(at, "")})
+
+    def _pointer(self, at: int, const: str) -> str:
+        return f"((__global {const}STORED({self._type(at)}) *)(ctx->buffer{at} + ctx->p.view{at}.offset))"
+
+    def _point(self, at: int, part: Part, stage: Stage) -> str:
+        """A function that applies a point stage to pixel or element `i` of its sources' runs."""
+        cn = self._cn(at)
+        extra = [f"ARG({name})" for name, _, _ in stage.fields] + [f"TABLE({name})" for name in stage.tables]
+        declared = "".join(f"const {self._type(each)} *in{k}, " for k, each in enumerate(part.sources))
+        strides = [0 if self._is_constant(each) else self._cn(each) for each in part.sources]
+        if not stage.elementwise:
+            values = [f"in{k} + i * {stride}" for k, stride in enumerate(strides)]
+            body = f"FN({stage.function})({', '.join([*values, f'out + i * {cn}', *extra])});"
+        elif self._is_flat(at):
+            values = [f"in{k}[{'i' if stride else 0}]" for k, stride in enumerate(strides)]
+            body = f"out[i] = FN({stage.function})({', '.join(values + extra)});"
+        else:
+            channels = ["c" if self._cn(each) > 1 else "0" for each in part.sources]
+            values = [f"in{k}[i * {stride} + {channels[k]}]" for k, stride in enumerate(strides)]
+            body = f"EACH(c, {cn}) out[i * {cn} + c] = FN({stage.function})({', '.join(values + extra)});"
+        return f"INLINE void apply_{at}(CTX, {declared}DST_T *out, int i) {{ {body} }}"
+
+    def _is_constant(self, at: int) -> bool:
+        stage = self.parts[at].stage
+        return stage is not None and stage.kind is Kind.CONSTANT
+
+    def _is_flat(self, at: int) -> bool:
+        """Whether a point stage can run over elements in one loop, which vectorises without shuffles."""
+        part = self.parts[at]
+        alike = all(self._cn(each) == (1 if self._is_constant(each) else self._cn(at)) for each in part.sources)
+        return part.stage is not None and part.stage.elementwise and alike
+
+    def _body(self, results: Iterable[int], length: int, into: str = "") -> list[str]:
+        """Statements that leave a run of each result in `v<index>`; with `length` 0, one pixel."""
+        needed = set(results)
+        for at in range(max(needed), -1, -1):
+            if at in needed and self._chains(self.parts[at]):
+                needed.update(self.parts[at].sources)
+        lines = []
+        for at in sorted(needed):
+            part, cn, name = self.parts[at], self._cn(at), f"v{at}"
+            constant = self._is_constant(at)
+            if into and at == max(needed):
+                name = into
+            else:
+                lines.append(f"{self._type(at)} {name}[{cn * (1 if constant else length or 1)}] RUN_ALIGNED;")
+            if self._chains(part):
+                call = f"apply_{at}(ctx, {''.join(f'v{each}, ' for each in part.sources)}{name}, i);"
+                scale = cn if self._is_flat(at) else 1
+                loop = f"FOR_RUN(i, n * {scale}, {length * scale})" if length else f"EACH(i, {scale})"
+                lines.append(f"{loop} {call}")
+            elif part.stage and part.stage.window:
+                lines.append(f"emit_{at}(ctx, &rings->ring{at}, n, turn, {name});")
+            else:
+                lines.append(
+                    f"run_{at}(ctx, x, y, n, {name});" if length and not constant else f"at_{at}(ctx, x, y, {name});"
+                )
+        return lines
+
+    def _pull(self, at: int) -> None:
+        out = f"{self._type(at)} *out"
+        self.source.add(f"INLINE void at_{at}(CTX, int x, int y, {out}) {{", *self._body([at], 0, "out"), "}")
+        body = self._body([at], self.lengths[at], "out")
+        self.source.add(f"INLINE void run_{at}(CTX, int x, int y, const int n, {out}) {{", *body, "}")
+
+    def _skeleton(self) -> None:
+        tiling, last = self.tiling, len(self.parts) - 1
+        stencils = [(at, part.stage.window) for at, part in enumerate(self.parts) if part.stage and part.stage.window]
+        rings = "".join(f"Ring_{at} ring{at}; " for at, _ in stencils)
+        pushes = [
+            f"if (turn >= {tiling.warm_up + 1 - window.height}) push_{at}(ctx, &rings->ring{at}, x, y, n, turn);"
+            for at, window in stencils
+        ]
+        macros: dict[str, object] = {"RUN": tiling.run, "WARM_UP": tiling.warm_up}
+        macros["SPAN"] = 1 if stencils else tiling.schedule.span
+        macros["BAND"] = "ctx->p.grid.band" if stencils or not tiling.schedule.wide else 1
+        macros["SHIFT(y)"] = f"shift_{tiling.outputs[0]}(ctx, y)" if tiling.peels else 0
+        if tiling.reduces:
+            sources = self.parts[last].sources
+            runs = "".join(f"v{each}, " for each in sources)
+            add = f"{tiling.last.function}_add_{last}(ctx, total, {runs}%s, (long)y * ctx->p.grid.cols + x);"
+            # A whole run is the usual case, and needs no test for each pixel.
+            tail = f"if (x + {tiling.run} <= ctx->p.grid.cols) {add % tiling.run} else " if tiling.wide else ""
+            body = [*self._body(sources, tiling.run), tail + add % f"min({tiling.run}, ctx->p.grid.cols - x)"]
+            macros |= {"TOTAL_T": self._type(last), "TOTAL_N": tiling.last.totals}
+            macros |= {step.upper(): f"{tiling.last.function}_{step}_{last}" for step in ("start", "merge")}
+            macros |= {"RESULT": self._pointer(last, ""), "GROUP": tiling.group}
+            if tiling.schedule.global_fence:
+                macros["GLOBAL_FENCE"] = tiling.schedule.global_fence
+        else:
+            body = self._body(tiling.outputs, tiling.run)
+            body += [f"store_{at}(ctx, x, y, n, v{at});" for at in tiling.outputs]
+            macros["TOTAL_T"] = "int"
+        place = "CTX, Rings *rings, int x, int y, const int n, int turn"
+        self.source.add(f"typedef struct {{ {rings}int unused; }} Rings;")
+        self.source.add(f"INLINE void advance({place}) {{", *pushes, "}")
+        self.source.add(f"INLINE void produce({place}, {macros['TOTAL_T']} *total) {{", *body, "}")
+        self.source.use(["engine/tile.cl", "engine/reduce.cl" if tiling.reduces else "engine/map.cl"], macros)
+
+
+def _outer_sizes(at: int, access: Access) -> list[str]:
+    return [f"(int)ctx->p.axes{at}[{axis}].size" for axis in range(access.rank - 1)]

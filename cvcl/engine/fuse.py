@@ -1,0 +1,98 @@
+"""`@cv.fuse`: run a function's cvcl calls as few kernels, with the results that they give one by one."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from cvcl.engine.array import Array, adopt
+from cvcl.engine.batch import run_batch
+from cvcl.engine.dispatch import device_of, played, tangled
+from cvcl.engine.freeze import Frozen
+from cvcl.engine.tape import Tape, state
+from cvcl.engine.types import C_NAMES
+from cvcl.errors import bad, public
+
+
+class Fused:
+    """A function under `@cv.fuse`. Its body runs on every call, recording instead of launching."""
+
+    def __init__(self, body: Callable[..., Any]) -> None:
+        functools.update_wrapper(self, body)
+        self.body = body
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if state.tape is not None:
+            return self.body(*args, **kwargs)
+        tape = Tape()
+        for each in (*args, *kwargs.values()) if kwargs else args:
+            if not isinstance(each, Array):
+                return self._call_with_hosts(tape, args, kwargs)
+        return played(tape, self.body, *args, **kwargs)
+
+    def _call_with_hosts(self, tape: Tape, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        given = (*args, *kwargs.values())
+        hosts = [each for each in given if _is_image(each)]
+        if len(hosts) > 1 and tangled(hosts):
+            # Stand-ins for two views of one memory would not see each other's writes.
+            return self.body(*args, **kwargs)
+        args = tuple(_stand_in(tape, each, given) for each in args)
+        kwargs = {name: _stand_in(tape, each, given) for name, each in kwargs.items()}
+        return played(tape, self.body, *args, **kwargs)
+
+    def __get__(self, instance: object, owner: type | None = None) -> Fused:
+        return self if instance is None else Fused(self.body.__get__(instance, owner))
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        # As a decorator, this object has taken the body's name, under which pickle would look the body up.
+        by_name = getattr(self.body, "__globals__", {}).get(getattr(self.body, "__name__", None)) is self
+        return self.body.__name__ if by_name and self.body.__module__ != "__main__" else (Fused, (self.body,))
+
+    @public
+    def batch(self, images: Any, *rest: Any, **kwargs: Any) -> Any:
+        """Call the function on each image, in shared launches, and return the results stacked.
+
+        `images` is a list, or an array whose first axis counts them. A list among the other arguments gives one value
+        for each image. Blobs are joined along their N axis.
+        """
+        if not isinstance(images, (list, tuple, np.ndarray, Array)):
+            raise bad("images", images, "a list of images, or an array of them")
+        if state.tape is not None:
+            return run_batch(self.body, images, rest, kwargs)
+        tape = Tape()
+        given = (*(images if isinstance(images, (list, tuple)) else [images]), *rest, *kwargs.values())
+
+        def adopted(each: Any) -> Any:
+            return [adopted(item) for item in each] if isinstance(each, list) else _stand_in(tape, each, given)
+
+        images = adopted(list(images) if isinstance(images, tuple) else images)
+        kwargs = {name: adopted(each) for name, each in kwargs.items()}
+        return played(tape, run_batch, self.body, images, [adopted(each) for each in rest], kwargs)
+
+    @public
+    def freeze(self, *examples: Any) -> Frozen:
+        """Run the body once, on copies of these arguments, and return a plan that repeats its launches."""
+        return Frozen(self.body, examples)
+
+
+def _is_image(argument: Any) -> bool:
+    return type(argument) in (np.ndarray, np.memmap) and argument.ndim > 0 and argument.dtype in C_NAMES
+
+
+def _stand_in(tape: Tape, argument: Any, given: Sequence[Any]) -> Any:
+    if not _is_image(argument):
+        return argument
+    if id(argument) not in tape.hosts:
+        tape.hosts[id(argument)] = adopt(argument, device_of(given), "argument")
+    return tape.hosts[id(argument)]
+
+
+@public
+def fuse(function: Callable[..., Any]) -> Fused:
+    """Make a function run its cvcl calls as one kernel, or as few as pays. Results are unchanged."""
+    if not callable(function):
+        raise bad("function", function, "a function")
+    return Fused(function)

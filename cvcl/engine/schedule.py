@@ -1,0 +1,83 @@
+"""How work is cut up on each kind of device. These numbers change speed, never an integer result."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+from cvcl.errors import bad
+
+if TYPE_CHECKING:
+    from cvcl.runtime.device import Device
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """A work-item computes a *run* of neighbouring pixels at a time, in each row of a *band*."""
+
+    # Runs live in registers and move as whole words. Otherwise they are loops, for the compiler to vectorise.
+    wide: bool
+    # Work-items in a group, and the most of them that lie along a row where pixels are gathered from afar.
+    group: int
+    gather_width: int
+    # A run's size in the pixels written, in those that a reduction reads, and in pixels where each is gathered alone.
+    run_bytes: int
+    reduce_bytes: int
+    gather_run: int
+    # Runs that one work-item does in a row.
+    span: int
+    # The most elements that a work-item's stencil windows hold, and the most rows in its band.
+    ring_elements: int
+    band: int
+    # Work-groups for each compute unit: a reduction has no more, and a stencil shortens its band to have as many.
+    groups_per_unit: int
+    # A statement that makes a group's writes visible to other groups. OpenCL 1.2 has none, so without it a reduction
+    # finishes in a second launch.
+    global_fence: str = ""
+
+
+CPU = Schedule(
+    wide=False,
+    group=1,
+    gather_width=1,
+    run_bytes=2048,
+    reduce_bytes=4096,
+    gather_run=2048,
+    span=16,
+    ring_elements=16384,
+    band=96,
+    groups_per_unit=8,
+    global_fence="mem_fence(CLK_GLOBAL_MEM_FENCE)",
+)
+GPU = Schedule(
+    wide=True,
+    group=128,
+    gather_width=16,
+    run_bytes=16,
+    reduce_bytes=32,
+    gather_run=4,
+    span=1,
+    ring_elements=96,
+    band=24,
+    groups_per_unit=8,
+)
+NVIDIA = replace(GPU, global_fence='asm volatile("membar.gl;" ::: "memory")')
+
+_NAMED = {"cpu": CPU, "gpu": GPU}
+
+
+@cache
+def schedule_for(device: Device) -> Schedule:
+    """Look the schedule up by platform, then by kind. CVCL_SCHEDULE forces a portable one, to test it anywhere."""
+    forced = os.environ.get("CVCL_SCHEDULE")
+    if forced and forced not in _NAMED:
+        raise bad("CVCL_SCHEDULE", forced, " or ".join(_NAMED))
+    by_device = CPU if device.is_cpu else NVIDIA if device.platform == "NVIDIA CUDA" else GPU
+    schedule = _NAMED[forced] if forced else by_device
+    return replace(schedule, group=floor_power_of_two(min(schedule.group, device.max_group)))
+
+
+def floor_power_of_two(number: int) -> int:
+    return 1 << max(number.bit_length() - 1, 0)

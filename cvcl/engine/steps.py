@@ -1,0 +1,111 @@
+"""One kernel of a plan: its program, and the grid that it runs over for a given size."""
+
+from __future__ import annotations
+
+import struct
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cvcl.engine.codegen import generate, needs_fp64
+from cvcl.engine.graph import Kind
+from cvcl.engine.layout import MAX_EXTENT, Form, Layout
+from cvcl.engine.schedule import floor_power_of_two, schedule_for
+from cvcl.engine.tiling import Part, Tiling
+from cvcl.errors import error
+from cvcl.runtime.memory import Storage
+
+if TYPE_CHECKING:
+    from cvcl.runtime.device import Device, Kernel
+
+SCRATCH_BYTES = 1 << 20
+# The most tiles in one launch; a 32-bit index and NVIDIA's grid both end here.
+_MAX_TILES = 2**31 - 1
+_GRID = struct.Struct("8i")
+NO_GRID = bytes(_GRID.size)
+
+
+@cache
+def scratch(device: Device) -> Storage:
+    """Where reductions keep their partial totals, after a counter that each leaves at zero."""
+    storage = Storage(device, SCRATCH_BYTES, SCRATCH_BYTES, device.pool.take(SCRATCH_BYTES))
+    device.transfers.upload(np.zeros(64, np.uint8), storage.buffer)
+    return storage
+
+
+class Step:
+    """A kernel for one structure on one device."""
+
+    def __init__(self, device: Device, parts: tuple[Part, ...]) -> None:
+        self.device = device
+        self.tiling = tiling = Tiling(parts, schedule_for(device))
+        self.batches = tiling.last.kind not in (Kind.REDUCTION, Kind.WHOLE)
+        self._max_groups = device.compute_units * tiling.schedule.groups_per_unit
+        if tiling.reduces:
+            total_bytes = tiling.last.totals * tiling.last.dtype.itemsize
+            tiling.group = min(tiling.group, floor_power_of_two((device.local_bytes - 64) // total_bytes))
+            self._max_groups = min(self._max_groups, (SCRATCH_BYTES - 64) // total_bytes)
+        self._kernels: dict[int, Kernel] = {}
+
+    def kernel(self, choices: int = 0) -> Kernel:
+        """The built kernel; see `generate` for `choices`."""
+        if choices not in self._kernels:
+            source = generate(self.tiling, choices)
+            if not self.device.fp64 and needs_fp64(source):
+                raise error(f"this call needs float64, which {self.device.name} does not have")
+            stages = [part.stage for part in self.tiling.parts if part.stage and part.stage.kind is not Kind.CONSTANT]
+            self._kernels[choices] = self.device.build(source, tuple(stage.function for stage in stages))
+        return self._kernels[choices]
+
+    def group(self) -> int:
+        """Work-items in a group: the schedule's, unless the built kernel allows fewer."""
+        return min(self.tiling.group, floor_power_of_two(self.kernel().max_group))
+
+    def grids(self, domain: Form, layouts: list[Layout]) -> list[tuple[bytes, int]]:
+        """For each launch over `domain`: its `Grid` struct and its number of groups.
+
+        `layouts` are the images that the kernel moves, the first output leading.
+        """
+        tiling, schedule, group = self.tiling, self.tiling.schedule, self.group()
+        cols, rows = domain.cols * tiling.unfolded, domain.rows
+        joins = tiling.pointwise and all(each.contiguous and each.form.nbytes <= MAX_EXTENT for each in layouts)
+        if joins and rows * cols <= MAX_EXTENT:
+            cols, rows = rows * cols, 1
+        aligned = not tiling.peels or not (layouts[0].offset % 16 or (rows > 1 and not _rows_aligned(layouts[0])))
+        stretch = tiling.run * (1 if tiling.windows else schedule.span)
+        items = -(-(cols if aligned else cols + tiling.run - 1) // stretch)
+        width = _tile_width(items, rows, min(group, schedule.gather_width) if tiling.scattered else group, group)
+        across, height = -(-items // width), group // width
+
+        band = 1
+        if tiling.windows:
+            band = min(max(schedule.band, 4 * tiling.warm_up), max(rows * across // (height * self._max_groups), 2))
+            band = max(band, tiling.warm_up // 2)
+        elif not schedule.wide:
+            band = max(stretch // cols, 1)
+        tiles = across * -(-rows // (height * band))
+        if tiles > _MAX_TILES:
+            raise error(f"shape {domain.shape} is too large; the limit is {_MAX_TILES:,} tiles")
+
+        groups = min(tiles, self._max_groups) if tiling.reduces else tiles
+        numbers = (cols, rows, across, tiles, width.bit_length() - 1, band, groups)
+        launches = [(_GRID.pack(*numbers, 0), groups)]
+        if tiling.reduces and not schedule.global_fence:
+            launches.append((_GRID.pack(*numbers, 1), 1))
+        return launches
+
+
+def _rows_aligned(layout: Layout) -> bool:
+    return not any(step % 16 for _, step in layout.axes)
+
+
+def _tile_width(items: int, rows: int, widest: int, group: int) -> int:
+    """Work-items along a tile's row: the most, up to `widest`, that leave few idle at the image's right edge."""
+    width = group if rows == 1 else widest
+    while width > 1 and (width >= 2 * items or (width > 32 and -items % width > items // 16)) and rows > 1:
+        width //= 2
+    return width
+
+
+step_for = lru_cache(1024)(Step)

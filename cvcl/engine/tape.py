@@ -1,0 +1,158 @@
+"""Recording calls instead of launching them, and running what was recorded when its values are needed."""
+
+from __future__ import annotations
+
+import threading
+import weakref
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from cvcl.engine.array import Array, upload
+from cvcl.engine.layout import Layout
+from cvcl.engine.plan import Entry, Plan, Wire, plan_for
+from cvcl.engine.recipe import Recipe, recipe_for
+from cvcl.engine.views import view_of
+from cvcl.runtime.memory import Storage
+
+# A longer chain is run in pieces, which bounds recursion and the cost of planning.
+MAX_DEPTH = 64
+
+# Result k of a recorded call, as (node, k), or an array in memory, as (storage, layout). A node reads what its
+# sources were when it was recorded: a later write makes a new node, or first runs the nodes that would see it.
+Ref: TypeAlias = tuple[Any, Any]
+# A ref, and the storage and layout to write it to.
+Write: TypeAlias = tuple[Ref, Storage, Layout]
+
+
+class Node:
+    """A recorded call."""
+
+    __slots__ = ("depth", "recipe", "refs")
+
+    def __init__(self, recipe: Recipe, refs: list[Ref], depth: int) -> None:
+        self.recipe = recipe
+        self.refs = refs
+        self.depth = depth
+
+
+class Tape:
+    """The state of one fused call."""
+
+    __slots__ = ("captured", "hosts", "made", "pending")
+
+    def __init__(self) -> None:
+        self.pending: list[weakref.ref[Storage]] = []
+        # The stand-ins of the call's ndarray arguments, by the ndarray's id.
+        self.hosts: dict[int, Array] = {}
+        # While freezing: the plans that ran, and the storages that they made.
+        self.captured: list[tuple[Plan, list[Storage]]] | None = None
+        self.made: list[Storage] = []
+
+    def waiting(self) -> list[Storage]:
+        """The recorded results that something still refers to."""
+        alive = [storage for ref in self.pending if (storage := ref()) is not None and storage.node]
+        self.pending = list(map(weakref.ref, alive))
+        return alive
+
+
+class _State(threading.local):
+    tape: Tape | None = None
+
+
+state = _State()
+
+
+def ref_of(array: Array) -> Ref:
+    storage, layout = array._storage, array._layout
+    made: Ref | None = storage.node
+    if made is not None:
+        node, which = made
+        stored = node.recipe.written[which]
+        if node.depth < MAX_DEPTH:
+            if layout is stored:
+                return made
+            view = recipe_for(view_of, (stored, layout), stored.form)
+            if view.outputs:
+                return Node(view, [made], node.depth + 1), 0
+        realise([storage])
+    return storage, layout
+
+
+def realise(storages: Sequence[Storage], more: Sequence[Write] = ()) -> None:
+    """Compute recorded results, and do `more` writes, in as few kernels as pays."""
+    writes = [(each.node, each, each.node[0].recipe.written[each.node[1]]) for each in storages]
+    writes += more
+    plan, slots = prepare(writes)
+    execute(plan, slots)
+    for storage in storages:
+        storage.node = None
+    if state.tape is not None and state.tape.captured is not None:
+        state.tape.made += storages
+
+
+def prepare(writes: Sequence[Write]) -> tuple[Plan, list[Storage]]:
+    """Return the plan for some writes, and the storages that it runs on."""
+    entries: list[Entry] = []
+    slots: list[Storage] = []
+    seen: dict[Any, int] = {}
+    wires = [_visit(ref, entries, slots, seen) for ref, _, _ in writes]
+    targets = []
+    for wire, (_, storage, layout) in zip(wires, writes, strict=True):
+        sharing = () if storage not in slots else tuple(at for key, at in seen.items() if _lies_in(key, storage))
+        targets.append((wire, layout, sharing))
+    slots += [storage for _, storage, _ in writes]
+    return plan_for(tuple(entries), tuple(targets)), slots
+
+
+def _lies_in(key: Any, storage: Storage) -> bool:
+    return isinstance(key, tuple) and key[0] is storage
+
+
+def _visit(ref: Ref, entries: list[Entry], slots: list[Storage], seen: dict[Any, int]) -> Wire:
+    source, detail = ref
+    if type(source) is Node:
+        position = seen.get(source)
+        if position is None:
+            wires = tuple([_visit(each, entries, slots, seen) for each in source.refs])
+            position = seen[source] = len(entries)
+            entries.append((source.recipe, wires))
+        return position, detail
+    position = seen.get(ref)
+    if position is None:
+        position = seen[ref] = len(entries)
+        entries.append(detail)
+        slots.append(source)
+    return position, 0
+
+
+def buffer_of(storage: Storage) -> Any:
+    """A storage's buffer, uploading its ndarray or allocating it if it has none."""
+    if storage.buffer is None:
+        if storage.host is not None:
+            upload(storage)
+        else:
+            storage.buffer = storage.device.pool.take(storage.size)
+    return storage.buffer
+
+
+def execute(plan: Plan, slots: list[Storage]) -> None:
+    plan.run([buffer_of(storage) for storage in slots])
+    tape = state.tape
+    if tape is not None and tape.captured is not None:
+        tape.captured.append((plan, slots))
+
+
+def readers_of(storage: Storage) -> list[Storage]:
+    """The recorded results that read a storage, and so must be computed before it is written."""
+    if state.tape is None:
+        return []
+    verdicts: dict[Node, bool] = {}
+
+    def reads(source: Any) -> bool:
+        if type(source) is not Node:
+            return source is storage
+        if source not in verdicts:
+            verdicts[source] = any(reads(each) for each, _ in source.refs)
+        return verdicts[source]
+
+    return [each for each in state.tape.waiting() if reads(each.node[0])]

@@ -1,0 +1,110 @@
+"""One kernel's description, and the shape of a work-item's share that the schedule gives it."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from cvcl.engine.graph import Kind, Stage
+from cvcl.engine.layout import Access
+from cvcl.engine.schedule import Schedule, floor_power_of_two
+
+# Wider pixels than this do not fit in registers several at a time.
+WIDE_CHANNELS = 8
+
+
+class Part(NamedTuple):
+    """One value in a kernel: loaded (no stage), computed, or computed and written (both a stage and an access)."""
+
+    stage: Stage | None
+    sources: tuple[int, ...]
+    tables: tuple[int, ...]
+    access: Access | None
+
+    @property
+    def form(self) -> Stage | Access:
+        """Whichever knows the dtype and channel count."""
+        form = self.stage or self.access
+        assert form is not None
+        return form
+
+
+class Tiling:
+    """The choices for one kernel. `parts` are in topological order, and the last one is written."""
+
+    def __init__(self, parts: tuple[Part, ...], schedule: Schedule) -> None:
+        self.parts = parts
+        self.schedule = schedule
+        stages = [part.stage for part in parts if part.stage]
+        self.last = stages[-1]
+        self.outputs = [at for at, part in enumerate(parts) if part.stage and part.access]
+        self.reduces = self.last.kind is Kind.REDUCTION
+        self.windows = [stage.window for stage in stages if stage.window]
+        # Every read is at the pixel being written, so packed rows may be joined into one.
+        self.pointwise = all(stage.kind in (Kind.CONSTANT, Kind.POINT, Kind.REDUCTION) for stage in stages)
+        self.scattered = any(stage.kind is Kind.GATHER and not stage.has_run for stage in stages)
+
+        read = {source for part in parts for source in part.sources}
+        images = read | (set() if self.reduces else set(self.outputs))
+        self.images = [parts[at] for at in sorted(images)]
+        # Rows of `unfolded`-channel pixels are run as rows of elements, and one kernel serves any channel count.
+        self.unfolded = self._unfoldable(stages)
+        self.many_channels = max((self.cn(part) for part in self.images), default=1) > WIDE_CHANNELS
+        self.wide = schedule.wide and not self.many_channels
+        self.run = self._run()
+        self.group = schedule.group
+        # Runs start where the first output is aligned, which differs from row to row; a stencil's columns cannot.
+        self.peels = self.wide and self.run > 1 and not self.windows and not self.reduces
+
+    def _unfoldable(self, stages: list[Stage]) -> int:
+        def uniform(part: Part) -> bool:
+            return part.stage is not None and part.stage.kind is Kind.CONSTANT and part.form.cn == 1 and not part.access
+
+        counts = {part.form.cn for part in self.images if not uniform(part)}
+        alike = all(stage.elementwise or (stage.kind is Kind.CONSTANT and stage.cn == 1) for stage in stages)
+        packed = all(part.access.interleaved for part in self.images if part.access)
+        return counts.pop() if alike and packed and len(counts) == 1 else 1
+
+    def cn(self, part: Part) -> int:
+        """A part's channel count, as the kernel sees it."""
+        return 1 if self.unfolded > 1 else part.form.cn
+
+    def _stride(self, part: Part) -> int:
+        """Bytes from one pixel to the next within a line of memory."""
+        planar = part.access is not None and part.access.pitch == 1
+        return part.form.dtype.itemsize * (1 if planar else self.cn(part))
+
+    def _run(self) -> int:
+        schedule = self.schedule
+        if self.last.kind is Kind.WHOLE or (schedule.wide and not self.wide):
+            return 1
+        moved = [part for part in self.images if part.access] or self.images
+        leading = moved if self.reduces else [self.parts[at] for at in self.outputs]
+        budget = schedule.reduce_bytes if self.reduces else schedule.run_bytes
+        if self.wide:
+            # Whole 16-byte words of the narrowest image, unless that makes the widest too long.
+            run = max(budget // math.gcd(self._stride(part), budget) for part in leading)
+            run = min(run, floor_power_of_two(6 * budget // max(map(self._stride, moved))))
+        else:
+            run = floor_power_of_two(budget // max(part.form.dtype.itemsize * self.cn(part) for part in self.images))
+        if self.scattered:
+            run = min(run, schedule.gather_run)
+        if self.windows:
+            # A few windows spill whatever the run; shorter runs would then only waste the loads.
+            shortest = min(run, 2 if self.wide else 64)
+            while run > shortest and self.ring_elements(run) > schedule.ring_elements:
+                run //= 2
+        return run
+
+    def ring_elements(self, run: int) -> int:
+        total = 0
+        for part in self.parts:
+            if part.stage and (window := part.stage.window):
+                width = run * window.planes if window.mid else run + (window.width - 1) * self.unfolded
+                total += window.height * width * self.cn(self.parts[part.sources[0]])
+        return total
+
+    @property
+    def warm_up(self) -> int:
+        """Rows that a band reads before its first result."""
+        return max((window.height - 1 for window in self.windows), default=0)

@@ -1,0 +1,3 @@
+"""OpenCV's imgproc module. Each family's file lists its public functions and constants in `__all__`."""
+
+from cvcl.imgproc.gaussian import *

@@ -1,0 +1,36 @@
+// Where the elements of one stored array lie. Needs: T, CN, VIEW, BUFFER, RANK, AXES, and the steps that are known.
+#define RAW_T STORED(T)
+#define ITEM BYTES(T)
+#ifdef PITCH
+#define X_STEP (PITCH * ITEM)
+#else
+#define X_STEP VIEW.xstep
+#endif
+#ifdef CHANNEL_STEP
+#define C_STEP (CHANNEL_STEP * ITEM)
+#else
+#define C_STEP VIEW.cstep
+#endif
+#if defined(PITCH) && defined(CHANNEL_STEP)
+#define INTERLEAVED (PITCH == CN && CHANNEL_STEP == 1)
+#else
+#define INTERLEAVED 0
+#endif
+#define ELEMENT(row, x, c) (*(__global RAW_T *)((row) + (long)(x) * X_STEP + (c) * C_STEP))
+
+// Buffers are aligned, so this offset also tells how a row is aligned.
+INLINE long FN(row_offset)(CTX, int y)
+{
+    long offset = VIEW.offset;
+#if RANK > 1
+    offset += y % VIEW.rows * VIEW.ystep;
+    y /= VIEW.rows;
+    UNROLL for (int axis = 0; axis < RANK - 1; axis++) {
+        offset += y % (int)AXES[axis].size * AXES[axis].step;
+        y /= (int)AXES[axis].size;
+    }
+    return offset;
+#else
+    return offset + y * VIEW.ystep;
+#endif
+}

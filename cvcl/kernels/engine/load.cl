@@ -1,0 +1,95 @@
+// Reading a stored array. A run may reach past either end of its row; the pixels there hold anything.
+
+INLINE void FN(at)(CTX, int x, int y, T *out)
+{
+    __global const uchar *row = BUFFER + FN(row_offset)(ctx, y);
+    EACH(c, CN) out[c] = UNPACK(T, ELEMENT(row, x, c));
+}
+
+#if WIDE && defined(PITCH) && RUN > 1
+// A line is the memory that a run's channels share: all of them, or one if they are planes.
+#ifdef CHANNEL_STEP
+#define LINE_CN CN
+#define LINE_STEP CHANNEL_STEP
+#else
+#define LINE_CN 1
+#define LINE_STEP 0
+#endif
+// The first element of a line of n pixels, and the one after its last, counted from channel 0 of pixel 0.
+#define LINE_START(n) (MIN(0, ((n) - 1) * PITCH) + MIN(0, (LINE_CN - 1) * LINE_STEP))
+#define LINE_END(n) (MAX(0, ((n) - 1) * PITCH) + MAX(0, (LINE_CN - 1) * LINE_STEP) + 1)
+#define LINE_BYTES(n) ((LINE_END(n) - LINE_START(n)) * ITEM)
+#if LINE_BYTES(RUN) % 16 == 0 || LINE_BYTES(RUN) > 24
+#define CHUNK 16
+#define CHUNK_T uint4
+#elif LINE_BYTES(RUN) == 8 || LINE_BYTES(RUN) > 16
+#define CHUNK 8
+#define CHUNK_T uint2
+#else
+#define CHUNK 4
+#define CHUNK_T uint
+#endif
+#define CHUNKS ((LINE_BYTES(RUN) + CHUNK - 1) / CHUNK + 1)
+#define WORDS (CHUNKS * CHUNK / 4)
+
+// Loads the aligned chunks that hold the line, then shifts it into place. Only chunks with a byte of the row are read.
+INLINE void FN(load_line)(CTX, long row, int x, const int n, T *out)
+{
+    const int first = (x * PITCH + LINE_START(n)) * ITEM;
+    const int skew = ((int)row + first) & (CHUNK - 1);
+    const int low = LINE_START(COLS) * ITEM - CHUNK, high = min(LINE_END(COLS) * ITEM, first + LINE_BYTES(n));
+    __global const CHUNK_T *from = (__global const CHUNK_T *)(BUFFER + row + (first - skew));
+    union { CHUNK_T chunk[CHUNKS]; uint word[WORDS]; RAW_T element[WORDS * 4 / ITEM]; } line;
+    UNROLL for (int k = 0; k < CHUNKS; k++) {
+        const int at = first - skew + k * CHUNK;
+        CHUNK_T chunk = 0;
+        if (k * CHUNK < LINE_BYTES(n) + CHUNK - ITEM && at > low && at < high) chunk = from[k];
+        line.chunk[k] = chunk;
+    }
+    if (skew) {
+        if (CHUNK > 8) {
+            UNROLL for (int k = 0; k < WORDS - 2; k++) line.word[k] = skew & 8 ? line.word[k + 2] : line.word[k];
+        }
+        if (CHUNK > 4 && ITEM < 8) {
+            UNROLL for (int k = 0; k < WORDS - 1; k++) line.word[k] = skew & 4 ? line.word[k + 1] : line.word[k];
+        }
+        if (ITEM < 4) {
+            UNROLL for (int k = 0; k < WORDS - 1; k++)
+                line.word[k] = (uint)(((ulong)line.word[k + 1] << 32 | line.word[k]) >> (skew & 3) * 8);
+        }
+    }
+    FOR_RUN(i, n, RUN) {
+        EACH(c, LINE_CN) out[i * CN + c] = UNPACK(T, line.element[i * PITCH + c * LINE_STEP - LINE_START(n)]);
+    }
+}
+
+INLINE void FN(run)(CTX, int x, int y, const int n, T *out)
+{
+    const long row = FN(row_offset)(ctx, y);
+    EACH(c, CN / LINE_CN) FN(load_line)(ctx, row + c * C_STEP, x, n, out + c);
+}
+
+#elif WIDE
+
+INLINE void FN(run)(CTX, int x, int y, const int n, T *out)
+{
+    FOR_RUN(i, n, RUN) FN(at)(ctx, clamp(x + i, 0, COLS - 1), y, out + i * CN);
+}
+
+#else
+
+INLINE void FN(run)(CTX, int x, int y, const int n, T *out)
+{
+    const int skip = CLAMP(-x, 0, n), count = CLAMP(COLS - x, skip, n) - skip;
+    __global const uchar *row = BUFFER + FN(row_offset)(ctx, y) + (long)(x + skip) * X_STEP;
+    for (int e = 0; e < skip * CN; e++) out[e] = 0;
+    out += skip * CN;
+#if INTERLEAVED
+    FOR_RUN(e, count * CN, RUN * CN) out[e] = UNPACK(T, ((__global const RAW_T *)row)[e]);
+#else
+    FOR_RUN(i, count, RUN) { EACH(c, CN) out[i * CN + c] = UNPACK(T, ELEMENT(row, i, c)); }
+#endif
+    for (int e = count * CN; e < (n - skip) * CN; e++) out[e] = 0;
+}
+
+#endif

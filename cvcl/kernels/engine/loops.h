@@ -1,0 +1,34 @@
+// The loops that device functions use, in the form that suits the schedule.
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLL PRAGMA(unroll)
+
+// EACH(i, count) is a short loop whose count is known when compiling: channels, taps.
+#if MANY_CHANNELS
+#define EACH(i, count) for (int i = 0; i < (count); i++)
+#else
+#define EACH(i, count) UNROLL for (int i = 0; i < (count); i++)
+#endif
+
+// FOR_RUN(i, n, most) covers the n items of a run. Iterations must be independent, or only add up, and n <= most.
+#if WIDE
+#define FOR_RUN(i, n, most) UNROLL for (int i = 0; i < (most); i++) if (i < (n))
+#elif LOOPS && !MANY_CHANNELS
+#define FOR_RUN(i, n, most) PRAGMA(clang loop vectorize(enable)) for (int i = 0; i < (n); i++)
+#else
+#define FOR_RUN(i, n, most) for (int i = 0; i < (n); i++)
+#endif
+
+#if LOOPS
+#define RUN_ALIGNED __attribute__((aligned(64)))
+#else
+#define RUN_ALIGNED
+#endif
+
+// FOR_OUTSIDE(i, first, n, most, size) covers the items of a run for which first + i is not in [0, size).
+#if WIDE
+#define FOR_OUTSIDE(i, first, n, most, size) \
+    if ((first) < 0 || (first) + (n) > (size)) FOR_RUN(i, n, most) if ((uint)((first) + i) >= (uint)(size))
+#else
+#define FOR_OUTSIDE(i, first, n, most, size) \
+    for (int i = (first) < 0 ? 0 : MAX((size) - (first), 0); i < (n); i += (first) + i == -1 ? (size) + 1 : 1)
+#endif

@@ -1,0 +1,76 @@
+// Writing a run to a stored array. Pixels past either end of the row are dropped.
+
+#if WIDE
+// A line is the memory that a run fills without gaps: all channels, or one if they are planes.
+#if INTERLEAVED
+#define LINE_CN CN
+#elif defined(PITCH)
+#define LINE_CN (PITCH == 1)
+#else
+#define LINE_CN 0
+#endif
+#define PIXEL_BYTES (LINE_CN * ITEM)
+#define LINE_BYTES (RUN * PIXEL_BYTES)
+#if LINE_BYTES % 16 == 0
+#define CHUNK 16
+#define CHUNK_T uint4
+#elif LINE_BYTES % 8 == 0
+#define CHUNK 8
+#define CHUNK_T uint2
+#else
+#define CHUNK 4
+#define CHUNK_T uint
+#endif
+#define IN_WORDS (LINE_CN && LINE_BYTES % 4 == 0)
+
+// How many pixels before the row's start its runs must begin, for each to start on a chunk.
+INLINE int FN(shift)(CTX, int y)
+{
+#if IN_WORDS
+    const int even = MIN(PIXEL_BYTES & -PIXEL_BYTES, CHUNK), odd = PIXEL_BYTES / even;
+    // An odd number's cube is its inverse modulo 16.
+    return ((int)FN(row_offset)(ctx, y) & (CHUNK - 1)) / even * (odd * odd * odd) & (CHUNK / even - 1);
+#else
+    return 0;
+#endif
+}
+
+#if IN_WORDS
+INLINE void FN(store_line)(CTX, long start, const T *in)
+{
+    union { CHUNK_T chunk[LINE_BYTES / CHUNK]; uint word[LINE_BYTES / 4]; RAW_T element[RUN * LINE_CN]; } line;
+    EACH(i, RUN) { EACH(c, LINE_CN) line.element[i * LINE_CN + c] = PACK(T, in[i * CN + c]); }
+    __global uchar *to = BUFFER + start;
+    if (!(start & (CHUNK - 1))) {
+        EACH(k, LINE_BYTES / CHUNK) ((__global CHUNK_T *)to)[k] = line.chunk[k];
+    } else if (ITEM >= 4 || !(start & 3)) {
+        EACH(k, LINE_BYTES / 4) ((__global uint *)to)[k] = line.word[k];
+    } else {
+        const int head = -(int)start & 3;
+        EACH(k, 3) if (k < head) to[k] = line.word[0] >> k * 8;
+        EACH(k, LINE_BYTES / 4 - 1)
+            ((__global uint *)(to + head))[k] = (uint)(((ulong)line.word[k + 1] << 32 | line.word[k]) >> head * 8);
+        EACH(k, 4) if (k >= head) to[LINE_BYTES - 4 + k] = line.word[LINE_BYTES / 4 - 1] >> k * 8;
+    }
+}
+#endif
+#endif
+
+INLINE void FN(store)(CTX, int x, int y, const int n, const T *in)
+{
+    const long offset = FN(row_offset)(ctx, y) + (long)x * X_STEP;
+    __global uchar *row = BUFFER + offset;
+#if WIDE
+#if IN_WORDS
+    if (x >= 0 && x + RUN <= COLS) {
+        EACH(c, CN / LINE_CN) FN(store_line)(ctx, offset + c * C_STEP, in + c);
+        return;
+    }
+#endif
+    EACH(i, RUN) if ((uint)(x + i) < (uint)COLS) { EACH(c, CN) ELEMENT(row, i, c) = PACK(T, in[i * CN + c]); }
+#elif INTERLEAVED
+    FOR_RUN(e, n * CN, RUN * CN) ((__global RAW_T *)row)[e] = PACK(T, in[e]);
+#else
+    EACH(c, CN) { FOR_RUN(i, n, RUN) ELEMENT(row, i, c) = PACK(T, in[i * CN + c]); }
+#endif
+}

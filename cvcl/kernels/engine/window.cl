@@ -1,0 +1,32 @@
+// What a stencil's device functions see of their neighbourhood.
+#include "engine/border.h"
+
+// Elements from one pixel to the next, and pixels that the window adds to a run.
+#define PIXEL_STEP (STEP * SRC_CN)
+#define HALO ((KW - 1) * STEP)
+#ifdef MID_T
+#define RING_T MID_T
+#define TAP_STEP (RUN * SRC_CN)
+#define RING_PITCH (PLANES * TAP_STEP)
+#else
+#define RING_T SRC_T
+#define TAP_STEP PIXEL_STEP
+#define RING_PITCH ((RUN + HALO) * SRC_CN)
+#endif
+
+// Rows in memory stay where they are, and the window's top goes round. Rows in registers move up instead.
+#if ROTATE
+#define RING_ROW(dy) (ring_top + (dy) < KH ? ring_top + (dy) : ring_top + (dy) - KH)
+#else
+#define RING_ROW(dy) (dy)
+#endif
+
+// In a row function, ROW_TAP(dx) is the source dx pixels into the window.
+#define ROW const SRC_T *row_start
+#define ROW_TAP(dx) row_start[(dx) * PIXEL_STEP]
+// TAP(dx, dy) is the source at that place in the window, or after a row pass, plane dx of row dy.
+// A function of whole pixels reads channel c with CHANNEL_TAP.
+#define WINDOW const RING_T *ring_start, const int ring_top
+#define PASS_WINDOW ring_start, ring_top
+#define CHANNEL_TAP(dx, dy, c) ring_start[RING_ROW(dy) * RING_PITCH + (dx) * TAP_STEP + (c)]
+#define TAP(dx, dy) CHANNEL_TAP(dx, dy, 0)

@@ -1,0 +1,1 @@
+"""Devices, programs, pools and transfers. pyopencl is imported at the first call that needs a device."""

@@ -1,0 +1,213 @@
+"""One OpenCL device: its queue, programs, pool and limits."""
+
+from __future__ import annotations
+
+import math
+import os
+import threading
+import time
+import warnings
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import pyopencl as cl
+
+from cvcl.errors import bad, error
+from cvcl.runtime import profiling
+from cvcl.runtime.memory import Pool, aligned_bytes
+from cvcl.runtime.transfer import Transfers
+
+MAX_PROGRAMS = 2048
+# The host runs at most twice this many launches ahead of the device.
+LAUNCHES_AHEAD = 256
+_PROBE = "__kernel void run(__global uchar *bytes, int value) { bytes[0] = value; }"
+
+
+class Kernel(NamedTuple):
+    """A built kernel, whose arguments are buffers followed by one block of bytes."""
+
+    handle: Any
+    stages: tuple[str, ...]
+    max_group: int
+
+
+def _limits() -> dict[str, int]:
+    """CVCL_LIMITS makes a device look weaker than it is, to exercise the paths that such devices take."""
+    text = os.environ.get("CVCL_LIMITS", "")
+    pairs = [item.partition("=") for item in text.split(",") if item]
+    if not all(name in ("group", "local", "fp64", "shared", "buffer") and value.isdigit() for name, _, value in pairs):
+        raise bad("CVCL_LIMITS", text, "NAME=NUMBER pairs of group, local, fp64, shared and buffer, joined by commas")
+    return {name: int(value) for name, _, value in pairs}
+
+
+class Device:
+    """A started device. Constructing it proves that it builds and runs a kernel."""
+
+    def __init__(self, handle: cl.Device) -> None:
+        limits = _limits()
+
+        def limited(name: str, value: int) -> int:
+            return min(value, limits.get(name, value))
+
+        self.handle = handle
+        self.name: str = handle.name.strip()
+        self.platform: str = handle.platform.name
+        self.is_cpu = bool(handle.type & cl.device_type.CPU) and not handle.type & cl.device_type.GPU
+        self.compute_units: int = handle.max_compute_units
+        self.max_group = limited("group", min(handle.max_work_group_size, handle.max_work_item_sizes[0]))
+        self.local_bytes = limited("local", handle.local_mem_size)
+        self.max_buffer = limited("buffer", handle.max_mem_alloc_size)
+        self.max_argument_bytes: int = handle.max_parameter_size
+        self.fp64 = bool(limited("fp64", "cl_khr_fp64" in handle.extensions))
+        self._options = ["-w"]
+        if handle.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT:
+            self._options.append("-cl-fp32-correctly-rounded-divide-sqrt")
+
+        self.context = cl.Context([handle])
+        self.queue = cl.CommandQueue(self.context)
+        self.lock: Any = threading.RLock()
+        self._programs: dict[str, Kernel] = {}
+        self._countdown = LAUNCHES_AHEAD
+        self._marker: cl.Event | None = None
+        self.transfers = Transfers(self)
+        # Kernels then work on ndarrays' own memory, and pooled buffers are host memory.
+        self.shares_memory = self._probe() and bool(limited("shared", self.is_cpu))
+        self.pool = Pool(self._new_buffer, min(handle.global_mem_size // 8, (1 if self.is_cpu else 8) << 30))
+
+    def _probe(self) -> bool:
+        """Run a kernel, and tell whether its write showed in host memory without a copy."""
+        memory = aligned_bytes(256)
+        memory[0] = 0
+        buffer = self.wrap(memory)
+        self.launch(self.build(_PROBE, ("probe",)), [buffer], b"\1\0\0\1", (1,), (1,))
+        self.finish()
+        return bool(memory[0])
+
+    def wrap(self, memory: Any) -> cl.Buffer:
+        return cl.Buffer(self.context, cl.mem_flags.READ_WRITE | cl.mem_flags.USE_HOST_PTR, hostbuf=memory)
+
+    def _new_buffer(self, size: int) -> cl.Buffer:
+        self.check_process()
+        if size > self.max_buffer:
+            raise error(f"an array needs {size:,} bytes; the largest buffer on {self.name} is {self.max_buffer:,}")
+        for records in profiling.active:
+            records.allocations.append(size)
+        try:
+            return self._allocate(size)
+        except (cl.Error, MemoryError):
+            self.pool.clear()
+            self.finish()
+        try:
+            return self._allocate(size)
+        except (cl.Error, MemoryError) as failure:
+            raise error(f"{self.name} is out of memory for {size:,} more bytes") from failure
+
+    def _allocate(self, size: int) -> cl.Buffer:
+        if self.shares_memory:
+            return _HostBuffer(self, size)
+        buffer = cl.Buffer(self.context, cl.mem_flags.READ_WRITE, size)
+        # Drivers commit memory at first use; doing it now makes a shortage show here, where it can be retried.
+        cl.enqueue_migrate_mem_objects(self.queue, [buffer], cl.mem_migration_flags.CONTENT_UNDEFINED)
+        return buffer
+
+    def build(self, source: str, stages: tuple[str, ...]) -> Kernel:
+        """Return the kernel called `run` in `source`, building it unless it is cached."""
+        kernel = self._programs.get(source)
+        if kernel is not None:
+            return kernel
+        self.check_process()
+        start = time.perf_counter()
+        try:
+            with _building, warnings.catch_warnings(action="ignore"):
+                handle = cl.Kernel(cl.Program(self.context, source).build(self._options), "run")
+        except cl.Error as failure:
+            raise error(f"{self.name} could not build {' + '.join(stages)}: {failure}") from failure
+        limit: Any = handle.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, self.handle)
+        if len(self._programs) >= MAX_PROGRAMS:
+            self._programs = {}
+        kernel = self._programs[source] = Kernel(handle, stages, min(limit, self.max_group))
+        for records in profiling.active:
+            records.builds.append(profiling.Build(stages, time.perf_counter() - start))
+        return kernel
+
+    def launch(
+        self, kernel: Kernel, buffers: Sequence[Any], block: bytes, size: tuple[int, ...], group: tuple[int, ...]
+    ) -> None:
+        """Enqueue a kernel. The lock keeps another thread from changing its arguments midway."""
+        handle = kernel.handle
+        with self.lock:
+            try:
+                if self.transfers.unsent:
+                    self.transfers.send_constants()
+                index = 0
+                for buffer in buffers:
+                    handle.set_arg(index, buffer)
+                    index += 1  # noqa: SIM113
+                # set_arg reaches this same call only after 6 us of failed casts.
+                handle._set_arg_buf(index, block)
+                if profiling.active:
+                    self._timed(kernel, size, group)
+                    return
+                event = _enqueue(self.queue, handle, size, group)
+                self._countdown -= 1
+                if not self._countdown:
+                    self._countdown = LAUNCHES_AHEAD
+                    earlier, self._marker = self._marker, event
+                    if earlier is not None:
+                        earlier.wait()
+            except cl.Error as failure:
+                raise error(f"{self.name} could not run {' + '.join(kernel.stages)}: {failure}") from failure
+
+    def _timed(self, kernel: Kernel, size: tuple[int, ...], group: tuple[int, ...]) -> None:
+        self.queue.finish()
+        start = time.perf_counter()
+        _enqueue(self.queue, kernel.handle, size, group).wait()
+        launch = profiling.Launch(kernel.stages, math.prod(size), time.perf_counter() - start)
+        for records in profiling.active:
+            records.launches.append(launch)
+
+    def finish(self) -> None:
+        """Wait for everything enqueued."""
+        self.check_process()
+        try:
+            self.queue.finish()
+        except cl.Error as failure:
+            raise error(f"{self.name} failed: {failure}") from failure
+
+    def check_process(self) -> None:
+        if self.lock is _FORKED:
+            _FORKED.__enter__()
+
+    def abandon(self) -> None:
+        """Refuse all further use: the driver's threads did not survive a fork."""
+        self.lock = _FORKED
+
+
+class _HostBuffer(cl.Buffer):
+    """A buffer over host memory of its own, which outlives the kernels that use it."""
+
+    def __init__(self, device: Device, size: int) -> None:
+        self.memory = aligned_bytes(size)
+        self._device = device
+        flags = cl.mem_flags.READ_WRITE | cl.mem_flags.USE_HOST_PTR
+        super().__init__(device.context, flags, hostbuf=self.memory)
+
+    def __del__(self) -> None:
+        if self._device.lock is not _FORKED:
+            self._device.queue.finish()
+
+
+class _Forked:
+    """Stands in for a device's lock in a forked child, so that launches need no check of their own."""
+
+    def __enter__(self) -> None:
+        raise error("OpenCL was started before this process was forked; use multiprocessing's 'spawn' start method")
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+
+_FORKED = _Forked()
+_enqueue = cl.enqueue_nd_range_kernel
+# catch_warnings changes process-wide state.
+_building = threading.Lock()

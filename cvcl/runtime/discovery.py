@@ -1,0 +1,67 @@
+"""Finding the OpenCL devices of this machine, best first."""
+
+from __future__ import annotations
+
+import os
+import platform
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+
+class DeviceInfo(NamedTuple):
+    """A device that a driver lists. It may still fail to build kernels."""
+
+    number: int
+    name: str
+    platform: str
+    kind: str
+    memory: int
+    handle: Any
+
+
+def install_hint() -> str:
+    """The command that gives this machine a CPU runtime."""
+    if sys.platform == "linux" and Path("/etc/debian_version").exists():
+        return "sudo apt-get install pocl-opencl-icd"
+    if platform.machine().lower() in ("x86_64", "amd64") and sys.platform != "darwin":
+        return "pip install intel-opencl-rt intel-cmplr-lib-rt"
+    return "conda install -c conda-forge pocl"
+
+
+def _platforms() -> list[Any]:
+    import pyopencl as cl
+
+    # The .icd file of the `cpu` extra holds a path of its build machine, so the loader is told the real one.
+    intel = Path(sys.prefix, "lib", "libintelocl.so")
+    if intel.exists():
+        names = os.environ.get("OCL_ICD_FILENAMES", "").split(os.pathsep)
+        os.environ["OCL_ICD_FILENAMES"] = os.pathsep.join(dict.fromkeys(filter(None, [*names, str(intel)])))
+    try:
+        return list(cl.get_platforms())
+    except cl.Error:
+        return []
+
+
+def list_devices() -> list[DeviceInfo]:
+    """Return the devices, GPUs first. A driver that is registered twice counts once."""
+    import pyopencl as cl
+
+    found: dict[tuple[object, ...], Any] = {}
+    for each in _platforms():
+        try:
+            for position, device in enumerate(each.get_devices()):
+                found.setdefault((each.name, each.version, device.name, position), device)
+        except cl.Error:
+            continue  # a driver without its hardware
+
+    def kind(device: Any) -> str:
+        return "GPU" if device.type & cl.device_type.GPU else "CPU" if device.type & cl.device_type.CPU else "other"
+
+    def rank(device: Any) -> tuple[object, ...]:
+        return ["GPU", "other", "CPU"].index(kind(device)), bool(device.host_unified_memory)
+
+    return [
+        DeviceInfo(number, device.name.strip(), device.platform.name, kind(device), device.global_mem_size, device)
+        for number, device in enumerate(sorted(found.values(), key=rank))
+    ]

@@ -1,0 +1,161 @@
+"""Moving bytes between host and device: pinned staging, borrowed host memory and small constant tables."""
+
+from __future__ import annotations
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyopencl as cl
+from numpy.lib.array_utils import byte_bounds
+from numpy.typing import NDArray
+
+from cvcl.errors import error
+from cvcl.runtime import profiling
+from cvcl.runtime.memory import ALIGNMENT, HostMemory, Pool, Storage, address_of, size_class
+
+if TYPE_CHECKING:
+    from cvcl.runtime.device import Device
+
+# Below this, the driver's own staging is as quick as ours.
+PIN_FROM = 1 << 17
+# Pinned memory cannot be paged out: this bounds what results hold, and again what the pool keeps.
+PINNED_CAP = 1 << 30
+# One core copies at a fifth of the bus's speed, so large arrays are staged by several, a slice each.
+SLICE_BYTES = 1 << 21
+COPY_THREADS = 8
+ARENA_BYTES = 1 << 18
+
+
+class _Pinned:
+    """One block of pinned memory on loan, returned when the last array on it goes."""
+
+    def __init__(self, transfers: Transfers, size: int) -> None:
+        self.block = transfers.pinned.take(size)
+        self.transfers = transfers
+        self.size = size
+        transfers.lent += size
+
+    def __del__(self) -> None:
+        if hasattr(self, "size"):
+            self.transfers.lent -= self.size
+            self.transfers.pinned.give(self.size, self.block)
+
+
+def _is_pinned(array: NDArray[Any]) -> bool:
+    base: Any = array
+    while isinstance(base, np.ndarray):
+        base = base.base
+    return isinstance(base, HostMemory) and isinstance(base.owner, _Pinned)
+
+
+class Transfers:
+    """A device's transfers. Each has finished with the host's memory when it returns."""
+
+    def __init__(self, device: Device) -> None:
+        self.device = device
+        self.pinned = Pool(self._pin, PINNED_CAP)
+        self.lent = 0
+        self.unsent = bytearray()
+        self._arena: Storage | None = None
+        self._arena_used = 0
+        self._copiers = ThreadPoolExecutor(min(COPY_THREADS, os.cpu_count() or 1), "cvcl-upload")
+
+    def _pin(self, size: int) -> Any:
+        buffer = cl.Buffer(self.device.context, cl.mem_flags.READ_WRITE | cl.mem_flags.ALLOC_HOST_PTR, size)
+        flags = cl.map_flags.READ | cl.map_flags.WRITE
+        return cl.enqueue_map_buffer(self.device.queue, buffer, flags, 0, (size,), np.dtype(np.uint8))[0]
+
+    def _host_bytes(self, nbytes: int) -> NDArray[np.uint8]:
+        size = size_class(nbytes)
+        if nbytes < PIN_FROM or self.device.shares_memory or self.lent + size > PINNED_CAP:
+            return np.empty(nbytes, np.uint8)
+        loan = _Pinned(self, size)
+        return np.asarray(HostMemory(address_of(loan.block), nbytes, loan))
+
+    def upload(self, array: NDArray[Any], buffer: Any) -> None:
+        """Copy an array of any strides and byte order into a buffer, packed."""
+        self.device.check_process()
+        profiling.note_transfer("upload", array.nbytes)
+        dtype = array.dtype.newbyteorder("=")
+        try:
+            if self.device.shares_memory:
+                self.device.finish()
+                np.copyto(np.ndarray(array.shape, dtype, buffer.memory), array)
+            elif array.nbytes >= PIN_FROM and not (array.flags.c_contiguous and _is_pinned(array)):
+                self._stage(array, np.ndarray(array.shape, dtype, self._host_bytes(array.nbytes)), buffer)
+            elif array.nbytes:
+                cl.enqueue_copy(self.device.queue, buffer, np.ascontiguousarray(array, dtype))
+        except cl.Error as failure:
+            raise error(f"upload to {self.device.name} failed: {failure}") from failure
+
+    def _stage(self, array: NDArray[Any], staging: NDArray[Any], buffer: Any) -> None:
+        rows = max(SLICE_BYTES // staging.strides[0], 1)
+
+        def send(start: int) -> Any:
+            part = staging[start : start + rows]
+            np.copyto(part, array[start : start + rows])
+            offset = start * staging.strides[0]
+            return cl.enqueue_copy(self.device.queue, buffer, part, dst_offset=offset, is_blocking=False)
+
+        starts = range(0, len(array), rows)
+        cl.wait_for_events(list(self._copiers.map(send, starts) if len(starts) > 2 else map(send, starts)))
+
+    def download(self, storage: Storage, offset: int, nbytes: int, into: NDArray[Any] | None = None) -> NDArray[Any]:
+        """Copy bytes out of a storage, into a packed array of that size or into new memory."""
+        self.device.check_process()
+        if profiling.active:
+            profiling.note_transfer("download", nbytes)
+        try:
+            result = self._host_bytes(nbytes) if into is None else into
+            if nbytes:
+                if self.unsent:
+                    self.send_constants()
+                cl.enqueue_copy(self.device.queue, result, storage.buffer, src_offset=offset)
+        except cl.Error as failure:
+            raise error(f"download from {self.device.name} failed: {failure}") from failure
+        return result
+
+    def hand_over(self, storage: Storage) -> NDArray[Any]:
+        """Return the bytes of a storage that no UMat uses; without a copy, where memory is shared."""
+        if not self.device.shares_memory:
+            return self.download(storage, 0, storage.nbytes)
+        self.device.finish()
+        return np.asarray(HostMemory(address_of(storage.buffer.memory), storage.nbytes, storage))
+
+    def borrow(self, array: NDArray[Any]) -> tuple[Storage, int]:
+        """Return a storage over an array's own memory, and the offset of its first element."""
+        self.device.check_process()
+        low, high = byte_bounds(array)
+        # Rounding stays within the pages that hold the array.
+        low -= low % ALIGNMENT
+        high += -high % ALIGNMENT
+        if high - low > self.device.max_buffer:
+            raise error(f"an array spans {high - low:,} bytes; the largest buffer is {self.device.max_buffer:,}")
+        storage = Storage(self.device, high - low, 0, self.device.wrap(np.asarray(HostMemory(low, high - low, array))))
+        storage.host = array
+        return storage, address_of(array) - low
+
+    def constant(self, data: bytes) -> tuple[Storage, int]:
+        """Place a read-only table on the device, and return its storage and offset.
+
+        Tables share buffers and travel together before the next launch, so a batch with one per image has one transfer.
+        """
+        data += bytes(-len(data) % 16)
+        with self.device.lock:
+            if self._arena is None or self._arena_used + len(data) > self._arena.size:
+                self.send_constants()
+                size = size_class(max(len(data), ARENA_BYTES))
+                self._arena, self._arena_used = Storage(self.device, size, size, self.device.pool.take(size)), 0
+            offset = self._arena_used
+            self._arena_used += len(data)
+            self.unsent += data
+            return self._arena, offset
+
+    def send_constants(self) -> None:
+        with self.device.lock:
+            if self._arena is not None and self.unsent:
+                offset = self._arena_used - len(self.unsent)
+                cl.enqueue_copy(self.device.queue, self._arena.buffer, bytes(self.unsent), dst_offset=offset)
+                self.unsent.clear()
