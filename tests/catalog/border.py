@@ -1,0 +1,4 @@
+import cvcl as cv
+from catalog import BGR, example
+
+example("copyMakeBorder", BGR, 1, 2, 3, 4, cv.BORDER_REFLECT_101 | cv.BORDER_ISOLATED)
