@@ -1,0 +1,56 @@
+"""`cvtColor`, the table of conversions behind it, and the checks that their builders share."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from cvcl.core import checks
+from cvcl.engine import types
+from cvcl.engine.array import Image
+from cvcl.engine.dispatch import run
+from cvcl.engine.graph import Value
+from cvcl.errors import bad, public
+from cvcl.imgproc.color import codes
+
+__all__ = ["cvtColor"]
+
+DEPTHS = (types.U8, types.U16, types.F32)
+
+_HINTS = {0: "ALGO_HINT_DEFAULT", 1: "ALGO_HINT_ACCURATE", 2: "ALGO_HINT_APPROX"}
+_BUILDERS: dict[int, Callable[[Value, int], Value]] = {}
+
+
+def register(name: str, build: Callable[..., Value], **options: Any) -> None:
+    """Make COLOR_<name> call `build(src, dstCn, **options)`. `src` is a non-empty image; `dstCn` is 0 if not given."""
+    _BUILDERS[getattr(codes, f"COLOR_{name}")] = partial(build, **options)
+
+
+def colour_channels(dst_cn: int, usual: int) -> int:
+    """The channel count of a colour result: `dstCn` may add or drop the alpha that the code names."""
+    if dst_cn not in (0, 3, 4):
+        raise bad("dstCn", dst_cn, "0, 3 or 4")
+    return dst_cn or usual
+
+
+def check_hint(hint: Any) -> None:
+    """A hint only permits an approximation, so the exact result serves each of them."""
+    checks.choice("hint", checks.integer("hint", hint), _HINTS)
+
+
+def converted(src: Value, code: Any, dst_cn: Any = 0, hint: Any = 0) -> Value:
+    """The builder of `cvtColor`."""
+    build = _BUILDERS.get(checks.integer("code", code))
+    if build is None:
+        raise bad("code", code, "one of the cv.COLOR_* constants")
+    check_hint(hint)
+    return build(checks.image("src", src), max(checks.integer("dstCn", dst_cn), 0))
+
+
+@public
+def cvtColor(src: Image, code: int, dst: Image | None = None, dstCn: int = 0, hint: int = 0) -> Image:
+    """Convert between colour spaces and layouts. Also writes NV12 and NV21, which cv2 only reads. Fuses.
+
+    >>> cv.cvtColor(np.uint8([[[255, 0, 0], [0, 255, 0]]]), cv.COLOR_BGR2GRAY)
+    array([[ 29, 150]], dtype=uint8)
+    """
+    return run(converted, (src,), (code, dstCn, hint), dst)

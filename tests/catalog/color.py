@@ -1,0 +1,13 @@
+import cvcl as cv
+from catalog import BGR, GRAY, Input, example, noise, random_array
+
+YUV420 = Input(lambda rng, rows, cols: random_array(rng, (rows * 3 // 2, cols)))
+CHROMA = Input(lambda rng, rows, cols: random_array(rng, (rows // 2, cols // 2, 2)))
+
+example("cvtColor", BGR, cv.COLOR_BGR2GRAY)
+example("cvtColor", noise(4), cv.COLOR_BGRA2RGB)
+example("cvtColor", YUV420, cv.COLOR_YUV2BGR_NV12)
+example("cvtColor", YUV420, cv.COLOR_YUV2RGBA_I420)
+example("cvtColor", BGR, cv.COLOR_BGR2YUV_I420)
+example("cvtColor", BGR, cv.COLOR_BGR2YUV_NV12).where(not_in_cv2=True)
+example("cvtColorTwoPlane", GRAY, CHROMA, cv.COLOR_YUV2BGR_NV21)
