@@ -1,4 +1,6 @@
 """OpenCV's imgproc module. Each family's file lists its public functions and constants in `__all__`."""
 
+from cvcl.imgproc.box import *
 from cvcl.imgproc.gaussian import *
+from cvcl.imgproc.linear import *
 from cvcl.imgproc.color import *

@@ -1,41 +1,126 @@
 """Gaussian smoothing."""
 
+import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cvcl.core import checks
-from cvcl.core.border import BORDER_DEFAULT, Roi, border_mode, with_parent
+from cvcl.core.border import BORDER_CONSTANT, BORDER_DEFAULT, Roi, border_mode, with_parent
+from cvcl.core.depths import CV_64F, dtype_for
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import run
-from cvcl.engine.graph import Value, Window, stencil
-from cvcl.errors import public
+from cvcl.engine.graph import Value
+from cvcl.engine.types import DType
+from cvcl.errors import bad, public
+from cvcl.imgproc.linear import correlated_apart
+from cvcl.imgproc.windows import DEPTHS, MAX_SIDE, Fold, Placement, separable
 
-__all__ = ["GaussianBlur"]
+__all__ = ["GaussianBlur", "getGaussianKernel"]
+
+# cv2's weights, in 256ths, where no sigma is given.
+_SMALL = {
+    1: (256,),
+    3: (64, 128, 64),
+    5: (16, 64, 96, 64, 16),
+    7: (8, 28, 56, 72, 56, 28, 8),
+    9: (4, 13, 30, 51, 60, 51, 30, 13, 4),
+}
+# The depths that cv2 smooths in fixed point, with the types of their row sums and of their totals.
+_FIXED_POINT = {types.U8: (types.U16, types.U32), types.U16: (types.U32, types.U64)}
+_LONGEST_KERNEL = 2**24
 
 
-def _gaussian(src: Value, roi: Roi, ksize: Any, sigma: Any, border_type: Any) -> Value:
-    checks.image("src", src, [types.U8])
-    width, height = checks.integers("ksize", ksize, 2)
-    weights = {3: [64, 128, 64], 5: [16, 64, 96, 64, 16], 7: [8, 28, 56, 72, 56, 28, 8]}
-    args = {"across": np.int32(weights[width]), "down": np.int32(weights[height])}
-    return stencil(
-        "imgproc/separable.cl:separable",
-        src,
-        Window(width, height, types.U16),
-        anchor=(width // 2, height // 2),
-        border=border_mode(border_type),
-        roi=roi,
-        dtype=src.dtype,
-        args=args,
-        cost=width + height,
-    )
+def _weights(size: int, sigma: float) -> NDArray[np.float64]:
+    if sigma <= 0 and size in _SMALL:
+        return np.array(_SMALL[size]) / 256
+    sigma = sigma if sigma > 0 else size * 0.15 + 0.35
+    squares = (np.arange(size) - (size - 1) / 2) ** 2
+    with np.errstate(over="ignore"):
+        weights = np.exp(-0.5 * ((squares - squares.min()) / sigma / sigma))
+    return np.asarray(weights / weights.sum())
+
+
+def _fixed_point(weights: NDArray[np.float64], dtype: DType) -> NDArray[Any]:
+    """Weights with half of `dtype`'s bits as the fraction. Rounding errors carry inwards, as in cv2; zeros are cut."""
+    one = 1 << 4 * dtype.itemsize
+    side, error = [], 0.0
+    for weight in weights[: len(weights) // 2].tolist():
+        wanted = weight * one + error
+        error = wanted - round(wanted)
+        if side or round(wanted):
+            side.append(round(wanted))
+    return np.array([*side, one - 2 * sum(side), *side[::-1]]).astype(dtype)
+
+
+def _sigma(name: str, value: Any) -> float:
+    sigma = checks.number(name, value)
+    if math.isnan(sigma):
+        raise bad(name, value, "a number other than NaN")
+    return sigma
+
+
+def _side(size: int, sigma: float, dtype: DType, ksize: Any) -> int:
+    if size <= 0 and sigma > 0:
+        size = round(min(sigma, MAX_SIDE) * (6 if dtype == types.U8 else 8) + 1) | 1
+        if size > MAX_SIDE:
+            raise bad("sigma", sigma, f"one whose kernel is at most {MAX_SIDE} pixels long")
+    if not 0 < size <= MAX_SIDE or size % 2 == 0:
+        raise bad("ksize", ksize, f"odd sides of up to {MAX_SIDE}, or 0 with a positive sigma")
+    return size
+
+
+def gaussian_blur(src: Value, roi: Roi, ksize: Any, sigma_x: Any, sigma_y: Any, border_type: Any) -> Value:
+    """The builder of `GaussianBlur`."""
+    checks.image("src", src, DEPTHS)
+    border = border_mode(border_type)
+    sigmas = [_sigma("sigmaX", sigma_x), _sigma("sigmaY", sigma_y)]
+    sigmas[1] = sigmas[1] if sigmas[1] > 0 else sigmas[0]
+    sizes = (0, 0) if ksize is None else checks.integers("ksize", ksize, 2)
+    lines = []
+    for size, sigma, extent in zip(sizes, sigmas, (src.cols, src.rows), strict=True):
+        side = _side(size, sigma, src.dtype, ksize)
+        lines.append(_weights(1 if extent == 1 and border != BORDER_CONSTANT else side, sigma))
+    if src.dtype in _FIXED_POINT:
+        lines = [_fixed_point(each, _FIXED_POINT[src.dtype][0]) for each in lines]
+    across, down = lines
+    place = Placement(roi, (len(across) // 2, len(down) // 2), border)
+    if src.dtype in _FIXED_POINT:
+        return separable(src, place, across, down, Fold(*_FIXED_POINT[src.dtype], src.dtype, "SHIFT_DOWN"))
+    return correlated_apart(src, place, across, down, src.dtype)
+
+
+def _gaussian(src: Value, roi: Roi, ksize: Any, sigma_x: Any, sigma_y: Any, border_type: Any, hint: Any) -> Value:
+    checks.integer("hint", hint, 0, 2)
+    return gaussian_blur(src, roi, ksize, sigma_x, sigma_y, border_type)
 
 
 @public
 def GaussianBlur(
-    src: Image, ksize: Any, sigmaX: float, dst: Image | None = None, borderType: int = BORDER_DEFAULT
+    src: Image,
+    ksize: Any,
+    sigmaX: float,
+    dst: Image | None = None,
+    sigmaY: float = 0,
+    borderType: int = BORDER_DEFAULT,
+    hint: int = 0,
 ) -> Image:
+    """Smooth with a Gaussian. uint8 and uint16 results are cv2's exact ones, whatever the `hint`. Fuses."""
     src, roi = with_parent(src, borderType)
-    return run(_gaussian, (src,), (roi, ksize, sigmaX, borderType), dst)
+    return run(_gaussian, (src,), (roi, ksize, sigmaX, sigmaY, borderType, hint), dst)
+
+
+def kernel_depth(ktype: Any) -> DType:
+    dtype = dtype_for("ktype", ktype)
+    if dtype not in (types.F32, types.F64):
+        raise bad("ktype", ktype, "CV_32F or CV_64F")
+    return dtype
+
+
+@public
+def getGaussianKernel(ksize: int, sigma: float, ktype: Any = CV_64F) -> NDArray[Any]:
+    """Return a (ksize, 1) column of Gaussian weights that sum to 1. A `sigma` of 0 or less follows from `ksize`."""
+    weights = _weights(checks.integer("ksize", ksize, 1, _LONGEST_KERNEL), _sigma("sigma", sigma))
+    return weights.astype(kernel_depth(ktype)).reshape(-1, 1)

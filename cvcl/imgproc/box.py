@@ -1,0 +1,73 @@
+"""Sums and means over a rectangle."""
+
+from typing import Any
+
+import numpy as np
+
+from cvcl.core import checks
+from cvcl.core.border import BORDER_DEFAULT, Roi, with_parent
+from cvcl.engine import types
+from cvcl.engine.array import Image
+from cvcl.engine.dispatch import run
+from cvcl.engine.graph import Value
+from cvcl.engine.types import DType
+from cvcl.errors import public
+from cvcl.imgproc.linear import result_depth
+from cvcl.imgproc.windows import MAX_SIDE, Fold, placement, separable
+
+__all__ = ["blur", "boxFilter"]
+
+
+def _sum_type(dtype: DType, count: int) -> DType:
+    """The narrowest type that holds a sum of `count` integers."""
+    low, high = np.iinfo(dtype).min * count, np.iinfo(dtype).max * count
+    sums = (types.U16, types.S32, types.S64)
+    return next(each for each in sums if np.iinfo(each).min <= low and high <= np.iinfo(each).max)
+
+
+def _box_fold(src: Value, dtype: DType, longest: int, area: int, normalize: bool) -> Fold:
+    if src.dtype.kind == "f":
+        mid = work = types.float_for(src.dtype, dtype)
+    else:
+        mid, work = _sum_type(src.dtype, longest), _sum_type(src.dtype, area)
+    if not normalize or area == 1:
+        return Fold(mid, work, dtype, "ADD_DELTA", {"delta": work.type(0)})
+    if src.dtype == dtype == types.U8 and area <= 256:
+        # cv2 divides these by a rounded 23-bit reciprocal, which decides how ties fall.
+        inverse, rest = divmod(1 << 23, area)
+        up = 2 * rest >= area
+        return Fold(mid, work, dtype, "DIVIDE", {"half_area": area // 2 + (not up), "inverse": inverse + up})
+    return Fold(mid, work, dtype, "SCALE", {"scale": types.float_for(src.dtype, dtype).type(1 / area)})
+
+
+def box_filter(src: Value, roi: Roi, ddepth: Any, ksize: Any, anchor: Any, normalize: Any, border_type: Any) -> Value:
+    """The builder of `boxFilter` and `blur`."""
+    dtype = result_depth(src, ddepth)
+    width, height = checks.integers("ksize", ksize, 2, 1, MAX_SIDE)
+    normalize = bool(checks.number("normalize", normalize))
+    place = placement(roi, (width, height), anchor, border_type)
+    return separable(src, place, width, height, _box_fold(src, dtype, max(width, height), width * height, normalize))
+
+
+@public
+def boxFilter(
+    src: Image,
+    ddepth: Any,
+    ksize: Any,
+    dst: Image | None = None,
+    anchor: Any = (-1, -1),
+    normalize: bool = True,
+    borderType: int = BORDER_DEFAULT,
+) -> Image:
+    """Return the mean, or without `normalize` the sum, of a rectangle around each pixel. Fuses."""
+    src, roi = with_parent(src, borderType)
+    return run(box_filter, (src,), (roi, ddepth, ksize, anchor, normalize, borderType), dst)
+
+
+@public
+def blur(
+    src: Image, ksize: Any, dst: Image | None = None, anchor: Any = (-1, -1), borderType: int = BORDER_DEFAULT
+) -> Image:
+    """Return the mean of a rectangle around each pixel. Fuses."""
+    src, roi = with_parent(src, borderType)
+    return run(box_filter, (src,), (roi, -1, ksize, anchor, True, borderType), dst)

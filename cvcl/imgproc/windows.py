@@ -1,0 +1,215 @@
+"""What the filters share: where a window lies, and the stages that fold one of any size into a value."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cvcl.core import checks
+from cvcl.core.border import BORDER_REPLICATE, Roi, border_mode
+from cvcl.engine import types
+from cvcl.engine.array import Array
+from cvcl.engine.graph import Args, Macros, Value, Window, gather, image_shape, stencil
+from cvcl.engine.schedule import schedule_for
+from cvcl.engine.types import DType
+from cvcl.errors import Text, bad
+
+# The depths that linear filters read and write.
+DEPTHS = (types.U8, types.S8, types.U16, types.S16, types.S32, types.F32, types.F64)
+# The longest side of a window.
+MAX_SIDE = 4095
+
+Weights = NDArray[Any] | int
+
+
+class Limits(NamedTuple):
+    """The largest windows that run as stencils, which are built for each size. Larger ones are swept in loops."""
+
+    # The side of a separable window in one stencil, and in two.
+    joined: int
+    split: int
+    # The side of any other window.
+    dense: int
+
+
+_IN_REGISTERS = Limits(joined=9, split=21, dense=7)
+_IN_LOOPS = Limits(joined=21, split=21, dense=7)
+
+
+def limits_for(src: Value) -> Limits:
+    return _IN_REGISTERS if schedule_for(src.device).wide else _IN_LOOPS
+
+
+class Placement(NamedTuple):
+    """Which pixels a filter computes, where its window lies on each, and what it sees past the source's edges."""
+
+    roi: Roi
+    anchor: tuple[int, int]
+    border: int
+    # Four values of the source's dtype, for BORDER_CONSTANT; None is zeros.
+    outside: NDArray[Any] | None = None
+
+    def rectangle(self, src: Value) -> tuple[int, int, int, int]:
+        return self.roi or (0, 0, src.cols, src.rows)
+
+    def shape(self, src: Value) -> tuple[int, ...]:
+        _, _, cols, rows = self.rectangle(src)
+        return image_shape(rows, cols, src.cn)
+
+    def args(self, src: Value) -> Args:
+        """The numbers that imgproc/extended.cl needs, beside the macro BORDER."""
+        x, y, _, _ = self.rectangle(src)
+        outside = np.zeros(4, src.dtype) if self.outside is None else self.outside
+        return {"left": x - self.anchor[0], "top": y - self.anchor[1], "outside": outside}
+
+    def stencil(self, function: str, src: Value, window: Window, **options: Any) -> Value:
+        where: dict[str, Any] = {"anchor": self.anchor, "border": self.border, "border_value": self.outside}
+        return stencil(function, src, window, roi=self.rectangle(src), **where, **options)
+
+    def split(self, src: Value, height: int) -> tuple[Placement, Placement]:
+        """The placements of a row pass, and of a column pass over its result."""
+        rows, columns = self._replace(anchor=(self.anchor[0], 0)), self._replace(anchor=(0, self.anchor[1]))
+        if self.roi is None:
+            return rows, columns
+        x, y, width, count = self.roi
+        inner = Placement((0, 0, width, count), (0, 0), BORDER_REPLICATE)
+        return rows._replace(roi=(x, y - self.anchor[1], width, count + height - 1)), inner
+
+
+def placement(roi: Roi, size: tuple[int, ...], anchor: Any, border_type: Any) -> Placement:
+    """Check the anchor and border of a window of (width, height)."""
+    return Placement(roi, anchor_in(size, anchor), border_mode(border_type))
+
+
+def anchor_in(size: tuple[int, ...], anchor: Any) -> tuple[int, int]:
+    point = (-1, -1) if anchor is None else checks.integers("anchor", anchor, 2)
+    if not all(-1 <= at < side for at, side in zip(point, size, strict=True)):
+        raise bad("anchor", anchor, f"a point inside the {size[0]}x{size[1]} kernel, or -1 for its centre")
+    x, y = (side // 2 if at < 0 else at for at, side in zip(point, size, strict=True))
+    return x, y
+
+
+def on_host(kernel: Any) -> Any:
+    """A kernel argument as a builder can take it: its values decide the stages, so a UMat is read."""
+    return np.asarray(kernel) if isinstance(kernel, Array) else kernel
+
+
+def kernel_matrix(name: str, kernel: Any) -> NDArray[np.float64]:
+    """A kernel as (height, width). As in cv2, an (N,) array is a row."""
+    matrix = checks.numbers(name, kernel)
+    matrix = matrix[..., 0] if matrix.ndim == 3 and matrix.shape[2] == 1 else np.atleast_2d(matrix)
+    if matrix.ndim != 2 or not matrix.size or max(matrix.shape) > MAX_SIDE:
+        raise bad(name, Text(f"an array of shape {matrix.shape}"), f"one channel, with sides of 1 to {MAX_SIDE}")
+    return matrix
+
+
+class Fold(NamedTuple):
+    """How a window becomes a result, by the names in imgproc/fold.cl. A row pass leaves values of type `mid`."""
+
+    mid: DType
+    work: DType
+    dtype: DType
+    finish: str = "KEEP"
+    args: Args = {}
+    op: str = "SUM"
+
+    @property
+    def macros(self) -> Macros:
+        scale = {"SCALE_T": np.asarray(self.args["scale"]).dtype} if "scale" in self.args else {}
+        return {"WORK_T": self.work, "FOLD": self.op, "FINISH": self.finish, **scale}
+
+    @property
+    def unfinished(self) -> Fold:
+        return Fold(self.mid, self.mid, self.mid, op=self.op)
+
+
+def separable(src: Value, place: Placement, across: Weights, down: Weights, fold: Fold) -> Value:
+    """Fold along rows, then down columns. Each direction has an array of weights, or a count of unweighted taps."""
+    width, height = _length(across), _length(down)
+    limits = limits_for(src)
+    if max(width, height) <= limits.joined:
+        return _stencil(src, place, across, down, fold)
+    if isinstance(down, int) and down == 1:
+        return _line(src, place, across, 1, fold)
+    if isinstance(across, int) and across == 1:
+        return _line(src, place, 1, down, fold)
+    rows, columns = place.split(src, height)
+    return _line(_line(src, rows, across, 1, fold.unfinished), columns, 1, down, fold)
+
+
+def _length(weights: Weights) -> int:
+    return weights if isinstance(weights, int) else len(weights)
+
+
+def _line(src: Value, place: Placement, across: Weights, down: Weights, fold: Fold) -> Value:
+    """A window of one row or one column."""
+    shape = _length(down), _length(across)
+    if max(shape) <= limits_for(src).split:
+        return _stencil(src, place, across, down, fold)
+    weights = across if shape[0] == 1 else down
+    if isinstance(weights, int):
+        return swept(src, place, np.ones(shape, bool), fold)
+    return swept(src, place, weights.reshape(shape), fold)
+
+
+def _symmetry(weights: Weights) -> str:
+    if isinstance(weights, int):
+        return "UNWEIGHTED"
+    if len(weights) % 2 and np.array_equal(weights, weights[::-1]):
+        return "EVEN"
+    odd = len(weights) % 2 and weights.dtype.kind != "u" and np.array_equal(weights, -weights[::-1])
+    return "ODD" if odd else "ANY_WEIGHTS"
+
+
+def _stencil(src: Value, place: Placement, across: Weights, down: Weights, fold: Fold) -> Value:
+    weight = next((each.dtype for each in (across, down) if not isinstance(each, int)), types.U8)
+    lines = {"across": across, "down": down}
+    args = {name: np.zeros(1, weight) if isinstance(each, int) else each for name, each in lines.items()}
+    width, height = _length(across), _length(down)
+    return place.stencil(
+        "imgproc/separable.cl:separable",
+        src,
+        Window(width, height, fold.mid),
+        dtype=fold.dtype,
+        macros={**fold.macros, "WEIGHT_T": weight, "ACROSS": _symmetry(across), "DOWN": _symmetry(down)},
+        args={**args, **fold.args},
+        cost=width + height,
+    )
+
+
+def swept(src: Value, place: Placement, kernel: NDArray[Any], fold: Fold) -> Value:
+    """Fold the non-zero taps of a kernel of any size, in loops. A kernel of bool has no weights."""
+    taps = np.pad(kernel != 0, ((0, 0), (1, 1)))
+    rows, starts = np.nonzero(taps[:, 1:] & ~taps[:, :-1])
+    lengths = np.nonzero(taps[:, :-1] & ~taps[:, 1:])[1] - starts
+    # One read serves a strip of neighbouring taps. Take the length that leaves the fewest reads.
+    strip = min((1, 8, 7, 6, 5, 4), key=lambda each: int((lengths // each + lengths % each).sum()))
+    whole = lengths // strip
+    strips = _spread(rows, starts, whole, strip)
+    singles = _spread(rows, starts + whole * strip, lengths % strip, 1)
+    places = np.concatenate([strips, singles, [[0, 0]]]).astype(np.int32)
+    tables = {"places": places}
+    if kernel.dtype != bool:
+        along = kernel[strips[:, 1:], strips[:, :1] + np.arange(strip)]
+        tables["weights"] = np.concatenate([along.ravel(), kernel[singles[:, 1], singles[:, 0]], kernel[0, :1]])
+    return gather(
+        "imgproc/sweep.cl:sweep",
+        src,
+        shape=place.shape(src),
+        dtype=fold.dtype,
+        macros={**fold.macros, "BORDER": place.border, "STRIP": strip},
+        args={**place.args(src), **fold.args, "strips": len(strips) * (strip > 1), "entries": len(places) - 1},
+        tables=tables,
+        taps=kernel.size,
+        has_run=True,
+        reach=(1, strip - 1),
+        cost=100,
+    )
+
+
+def _spread(rows: NDArray[Any], starts: NDArray[Any], counts: NDArray[Any], step: int) -> NDArray[Any]:
+    """The (x, y) of `counts[i]` places, `step` apart, from each (starts[i], rows[i])."""
+    ranks = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    return np.stack([np.repeat(starts, counts) + ranks * step, np.repeat(rows, counts)], axis=1)

@@ -1,0 +1,41 @@
+// How a window's values become one (FOLD), and how that becomes a result (FINISH). Needs WORK_T.
+#define SUM 0
+#define LEAST 1
+#define GREATEST 2
+#define NEUTRAL (FOLD == SUM ? 0 : FOLD == LEAST ? HIGHEST(WORK_T) : LOWEST(WORK_T))
+
+#define KEEP 0
+#define SHIFT_DOWN 1
+#define ADD_DELTA 2
+#define DIVIDE 3
+#define SCALE 4
+
+INLINE WORK_T FN(fold)(WORK_T a, WORK_T b)
+{
+    return FOLD == SUM ? a + b : FOLD == LEAST ? MIN(a, b) : MAX(a, b);
+}
+
+INLINE WORK_T FN(weigh)(WORK_T total, WORK_T value, WORK_T weight)
+{
+#if IS_FLOAT(WORK_T)
+    return FMA(WORK_T, value, weight, total);
+#else
+    return total + value * weight;
+#endif
+}
+
+INLINE DST_T FN(finish)(CTX, WORK_T total)
+{
+#if FINISH == KEEP
+    return total;
+#elif FINISH == SHIFT_DOWN
+    // Each of two passes scaled by as many bits as the result has.
+    return (total + ((WORK_T)1 << (16 * BYTES(DST_T) - 1))) >> (16 * BYTES(DST_T));
+#elif FINISH == ADD_DELTA
+    return SAT(DST_T, WORK_T, total + ARG(delta));
+#elif FINISH == DIVIDE
+    return (uint)(ushort)(total + ARG(half_area)) * ARG(inverse) >> 23;
+#else
+    return SAT(DST_T, SCALE_T, (SCALE_T)total * ARG(scale));
+#endif
+}
