@@ -4,3 +4,5 @@ from cvcl.imgproc.box import *
 from cvcl.imgproc.gaussian import *
 from cvcl.imgproc.linear import *
 from cvcl.imgproc.color import *
+from cvcl.imgproc.interpolation import *
+from cvcl.imgproc.resize import *

@@ -1,0 +1,110 @@
+"""Images as a network's input."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cvcl.core import checks
+from cvcl.core.depths import CV_32F, dtype_for
+from cvcl.engine.array import Array, Image
+from cvcl.engine.dispatch import run
+from cvcl.engine.fuse import Fused
+from cvcl.engine.graph import Value, image_shape, point, shown_as
+from cvcl.engine.types import F32, NUMERIC, U8
+from cvcl.engine.views import remapped
+from cvcl.errors import Text, bad, public
+from cvcl.imgproc.interpolation import INTER_LINEAR, INTERPOLATIONS
+from cvcl.imgproc.resize import MAX_SIDE, resized
+
+__all__ = ["blobFromImage", "blobFromImages"]
+
+
+def _size(size: Any) -> tuple[int, ...] | None:
+    sides = (0, 0) if size is None else checks.integers("size", size, 2, 0, MAX_SIDE)
+    if any(sides) and not all(sides):
+        raise bad("size", size, "a positive (width, height), or None or (0, 0) for the image's own")
+    return sides if any(sides) else None
+
+
+def _flag(name: str, value: Any) -> bool:
+    if not isinstance(value, (int, np.integer, np.bool_)):
+        raise bad(name, value, "True or False")
+    return bool(value)
+
+
+def _covering(image: Value, cols: int, rows: int, interpolation: int) -> Value:
+    """The middle of the image, scaled alike both ways until it covers this size."""
+    factor = float(max(np.float32(cols) / np.float32(image.cols), np.float32(rows) / np.float32(image.rows)))
+    scaled = resized(image, None, factor, factor, interpolation)
+    corner = (scaled.cols - cols) // 2, (scaled.rows - rows) // 2
+    return remapped(scaled, image_shape(rows, cols, image.cn), corner)
+
+
+@lru_cache(64)
+def _numbers(scalefactor: Any, mean: Any, cn: int) -> dict[str, NDArray[Any]]:
+    """Cached apart from the builder, which runs again for every size in a batch."""
+    scale = checks.cast(checks.number("scalefactor", scalefactor), F32)
+    return {"mean": checks.colour("mean", mean, cn, F32), "scale": scale}
+
+
+def _blob(
+    image: Value, scalefactor: Any, size: Any, mean: Any, swap: Any, crop: Any, ddepth: Any, interpolation: Any
+) -> Value:
+    checks.image("image", image, NUMERIC, (1, 3, 4))
+    checks.choice("interpolation", interpolation, INTERPOLATIONS)
+    args = _numbers(scalefactor, mean, image.cn)
+    dtype = dtype_for("ddepth", ddepth)
+    if dtype not in (F32, U8):
+        raise bad("ddepth", ddepth, "CV_32F or CV_8U")
+    if dtype == U8 and (args["scale"] != 1 or args["mean"].any()):
+        raise bad("ddepth", Text("CV_8U"), "CV_32F, since there is a scalefactor or a mean")
+    cols, rows = _size(size) or (image.cols, image.rows)
+    crop = _flag("crop", crop)
+    if (cols, rows) != (image.cols, image.rows):
+        image = (
+            _covering(image, cols, rows, interpolation) if crop else resized(image, (cols, rows), 0, 0, interpolation)
+        )
+    macros = {"SWAP": _flag("swapRB", swap) and image.cn > 1}
+    blob = point("dnn/blob.cl:normalise", image, dtype=dtype, cn=image.cn, macros=macros, args=args)
+    return shown_as(blob, (1, image.cn, rows, cols), planar=True)
+
+
+@public
+def blobFromImage(
+    image: Image,
+    scalefactor: float = 1.0,
+    size: Any = None,
+    mean: Any = None,
+    swapRB: bool = False,
+    crop: bool = False,
+    ddepth: Any = CV_32F,
+    interpolation: int = INTER_LINEAR,
+) -> Image:
+    """Return `(image - mean) * scalefactor` at `size`, shaped (1, C, H, W); a UMat for a UMat. Fuses.
+
+    `mean` is in the result's channel order. With `crop`, the image keeps its proportions and loses its margins.
+    """
+    return run(_blob, (image,), (scalefactor, size, mean, swapRB, crop, ddepth, interpolation))
+
+
+_blobs = Fused(lambda image, args: run(_blob, (image,), args))
+
+
+@public
+def blobFromImages(
+    images: Any,
+    scalefactor: float = 1.0,
+    size: Any = None,
+    mean: Any = None,
+    swapRB: bool = False,
+    crop: bool = False,
+    ddepth: Any = CV_32F,
+    interpolation: int = INTER_LINEAR,
+) -> Image:
+    """As `blobFromImage` for a list or stack of images, in one launch. Without `size`, the first image sets it."""
+    if isinstance(images, (list, tuple)) and images and _size(size) is None:
+        shape = getattr(images[0], "shape", ()) if isinstance(images[0], (Array, np.ndarray)) else ()
+        size = (shape[1], shape[0]) if len(shape) > 1 else None
+    return _blobs.batch(images, (scalefactor, size, mean, swapRB, crop, ddepth, interpolation))
