@@ -5,5 +5,8 @@ from cvcl.core.arithmetic import *
 from cvcl.core.border import *
 from cvcl.core.convert import *
 from cvcl.core.depths import *
+from cvcl.core.dlpack import *
 from cvcl.core.extrema import *
+from cvcl.core.gemm import *
+from cvcl.core.spectra import *
 from cvcl.core.umat import *

@@ -1,0 +1,190 @@
+"""Fourier transforms along one axis, of any length, as chains of kernels.
+
+A line that fits local memory takes one kernel. A longer one takes a kernel for each of a few factors of its length. A
+length with a large prime factor becomes a convolution of a convenient length (Bluestein's method).
+"""
+
+import bisect
+import math
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cvcl.core.fft_kernels import GroupKernel, LaneKernel, kernel_for, pairs, roots
+from cvcl.engine.graph import Value, whole
+from cvcl.engine.layout import MAX_EXTENT
+from cvcl.errors import error
+
+_FINE_BITS = 10
+
+
+class Strips(NamedTuple):
+    """Complex numbers between two kernels, in strips of `strip` columns (0: plain rows) that are `step` apart."""
+
+    value: Value
+    rows: int
+    strip: int
+    step: int
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Where lines come from. `name` picks a branch of `fetch` in kernels/core/fourier/ends.cl."""
+
+    name: str
+    source: Value | Strips
+    conjugate: bool = False
+    # A factor for each element, applied after conjugation.
+    weights: NDArray[Any] | None = None
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Where lines go: an array of this `shape`, or with `between`, `Strips` of (rows, cols). `name` picks in `put`."""
+
+    name: str
+    shape: tuple[int, ...]
+    between: bool = False
+    gain: float = 1
+    conjugate: bool = False
+    # A factor for each element, applied before conjugation.
+    weights: NDArray[Any] | None = None
+
+
+@cache
+def smooth_lengths() -> list[int]:
+    """The numbers below 2^31 that have no prime factor above 5, in order."""
+    odd = [3**threes * 5**fives for threes in range(20) for fives in range(14)]
+    return sorted(each << twos for each in odd for twos in range(31) if each << twos < 2**31)
+
+
+def smooth_from(length: int) -> list[int]:
+    return smooth_lengths()[bisect.bisect_left(smooth_lengths(), length) :]
+
+
+def _factors(kernel: LaneKernel | GroupKernel, length: int, columns: bool) -> list[int] | None:
+    """Lengths that fit the kernel and multiply to `length`: few, and alike. None if a prime is too large."""
+    primes, rest = [], length
+    for prime in reversed(kernel.primes):
+        while rest % prime == 0:
+            primes.append(prime)
+            rest //= prime
+    if rest > 1:
+        return None
+    if kernel.fits(length, columns):
+        return [length]
+    for count in range(2, len(primes) + 1):
+        factors = [1] * count
+        for prime in primes:
+            factors[factors.index(min(factors))] *= prime
+        if all(kernel.fits(each, True) for each in factors):
+            return factors
+    return None
+
+
+def _padded_length(length: int) -> int:
+    """A quick length for the convolution. Few are chosen from, so that nearby lengths share their kernels."""
+    least = 2 * length - 2
+    return min(odd << (-(-least // odd) - 1).bit_length() for odd in (1, 3, 5, 9))
+
+
+def transformed(reader: Reader, writer: Writer, length: int, lines: int, columns: bool = False) -> Any:
+    """The forward transform of `lines` rows or columns: a `Value`, or `Strips` if the writer says `between`."""
+    like = reader.source.value if isinstance(reader.source, Strips) else reader.source
+    kernel = kernel_for(like.device, like.dtype)
+    job = _Job(kernel, lines, columns)
+    if _factors(kernel, length, columns):
+        return job.chain(reader, writer, length, length, length)
+
+    padded = _padded_length(length)
+    limit = min(MAX_EXTENT, like.device.max_buffer) // (2 * like.dtype.itemsize)
+    if padded > limit:
+        raise error(f"a length of {length:,} has a large prime factor and needs {padded:,}; the limit is {limit:,}")
+    chirp = roots(np.arange(length, dtype=np.int64) ** 2, 2 * length)
+    taps = np.zeros(padded, np.complex128)
+    taps[:length] = chirp.conj()
+    taps[padded - length + 1 :] = taps[length - 1 : 0 : -1]
+    # The way back is a forward transform between two conjugations.
+    response = np.fft.fft(taps).conj() / padded
+    reader = replace(reader, weights=chirp if reader.weights is None else chirp * reader.weights)
+    weights = chirp if writer.weights is None else chirp * writer.weights
+    writer = replace(writer, weights=weights.conj(), conjugate=not writer.conjugate)
+    if kernel.convolves and kernel.fits(padded, columns):
+        return job.step(reader, writer, padded, padded, 1, length, length, response)
+    spectrum = job.chain(reader, job.between(padded), padded, length, padded)
+    return job.chain(Reader("buffer", spectrum, True, response), writer, padded, padded, length)
+
+
+@dataclass(frozen=True)
+class _Job:
+    kernel: LaneKernel | GroupKernel
+    lines: int
+    columns: bool
+
+    def between(self, length: int) -> Writer:
+        return Writer("complex", (length, self.lines) if self.columns else (self.lines, length), between=True)
+
+    def chain(self, reader: Reader, writer: Writer, length: int, count: int, kept: int) -> Any:
+        """Transform lines of `count` elements padded with zeros to `length`, and write the first `kept`."""
+        factors = _factors(self.kernel, length, self.columns)
+        assert factors
+        done = 1
+        for factor in factors[:-1]:
+            reader = Reader("buffer", self.step(reader, self.between(length), length, factor, done, count, length))
+            done, count = done * factor, length
+        return self.step(reader, writer, length, factors[-1], done, count, kept)
+
+    def step(
+        self,
+        reader: Reader,
+        writer: Writer,
+        length: int,
+        factor: int,
+        done: int,
+        count: int,
+        kept: int,
+        response: NDArray[Any] | None = None,
+    ) -> Any:
+        """One kernel: the step of `factor` after steps that multiply to `done`; with `response`, a convolution."""
+        dtype, parts, source = self.kernel.dtype, length // factor, reader.source
+        setup = self.kernel.setup(factor, self.columns or parts > 1, response is not None)
+        named = {"before": reader.weights, "after": writer.weights, "filter": response}
+        if done > 1:
+            named["coarse"] = roots(np.arange(0, done * factor, 1 << _FINE_BITS), done * factor)
+            named["fine"] = roots(np.arange(1 << _FINE_BITS), done * factor) - 1
+        tables = setup.tables | {name: pairs(each, dtype) for name, each in named.items() if each is not None}
+        held = source if isinstance(source, Strips) else Strips(source, 0, 0, 0)
+        if held is source:
+            tables["held"] = held.value
+
+        shape, strip, step = writer.shape, 0, writer.shape[1]
+        if writer.between:
+            rows, cols = shape
+            strip = self.kernel.strip if cols >= 4 * self.kernel.strip else 0
+            # An odd number of cache lines between strips keeps them from all sharing one set.
+            step = (rows | 1 if rows > 16 else rows) * strip or cols
+            shape = (-(-cols // strip), step, 2) if strip else (rows, cols, 2)
+
+        macros = setup.macros | {f"READ_{reader.name}": 1, f"WRITE_{writer.name}": 1, "FINE_BITS": _FINE_BITS}
+        macros |= {"COLUMNS": self.columns, "SPLIT": parts > 1, "PADDED": count < length, "CUT": kept < length}
+        macros |= {"HELD_STRIP": held.strip, "DST_STRIP": strip}
+        macros["INDEX_T"] = "int" if max(math.prod(shape), held.value.size) < 2**31 else "long"
+        args = setup.args | {"lines": self.lines, "parts": parts, "done": done, "count": count, "kept": kept}
+        args |= {"height": held.rows, "held_step": held.step, "dst_step": step}
+        args["sign"] = dtype.type(-1 if reader.conjugate else 1)
+        args["gain"] = np.array([writer.gain, -writer.gain if writer.conjugate else writer.gain], dtype)
+        value = whole(
+            setup.function,
+            *(() if held is source else (held.value,)),
+            shape=shape,
+            dtype=dtype,
+            grid=(-(-self.lines * parts // setup.tile) * setup.group,),
+            group=(setup.group,),
+            macros=macros,
+            args=args,
+            tables=tables,
+        )
+        return Strips(value, writer.shape[0], strip, step) if writer.between else value

@@ -1,0 +1,178 @@
+"""The two kernels that transform lines short enough for local memory, and how each is set up for a length."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cvcl.engine.schedule import floor_power_of_two, schedule_for
+from cvcl.engine.types import F32, DType
+
+if TYPE_CHECKING:
+    from cvcl.runtime.device import Device
+
+
+class Setup(NamedTuple):
+    """A kernel for lines of one length. A group of `group` work-items transforms `tile` of them."""
+
+    function: str
+    tile: int
+    group: int
+    macros: dict[str, Any]
+    args: dict[str, Any]
+    tables: dict[str, Any]
+
+
+def roots(turns: NDArray[Any], period: int) -> NDArray[np.complex128]:
+    """exp(-2 pi i turns / period) for integer turns; exact at the quarters."""
+    quarter, rest = np.divmod(4 * (turns % period), period)
+    return np.asarray(np.exp(-0.5j * np.pi * (rest / period)) * np.array([1, -1j, -1, 1j])[quarter])
+
+
+def pairs(values: NDArray[Any], dtype: DType) -> NDArray[Any]:
+    """Complex numbers as a table of real and imaginary parts."""
+    return np.ascontiguousarray(values, np.complex128).reshape(-1).view(np.float64).astype(dtype)
+
+
+def _butterflies(radices: tuple[int, ...], dtype: DType) -> dict[str, Any]:
+    macros: dict[str, Any] = {"SLOTS": len(radices)}
+    for slot, radix in enumerate(radices):
+        numbers = pairs(roots(np.arange(radix), radix), dtype).tolist()
+        macros[f"RADIX{slot}"] = radix
+        macros[f"ROOTS{slot}"] = ", ".join(each.hex() + "f" * (dtype == F32) for each in numbers)
+    return macros
+
+
+@dataclass(frozen=True)
+class LaneKernel:
+    """For CPUs: vectors that hold one element of several lines. One build serves every length."""
+
+    dtype: DType
+    lanes: int
+    capacity: int
+    strip: int
+    primes = (2, 3, 5, 7)
+    radices = (8, 4, 2, 3, 5, 7)
+    convolves = False
+
+    def fits(self, length: int, across: bool) -> bool:
+        return length <= self.capacity
+
+    def setup(self, length: int, across: bool, twice: bool = False) -> Setup:
+        radices, twiddles, span = [], [np.ones(0)], length
+        order = np.zeros(1, np.int32)
+        for radix in self.radices:
+            while span % radix == 0:
+                radices.append(radix)
+                twiddles.append(roots(np.outer(np.arange(span // radix), np.arange(1, radix)), span).ravel())
+                span //= radix
+                order = np.add.outer(np.arange(radix, dtype=np.int32) * span, order).ravel()
+        macros = {"LANES": self.lanes, "CAPACITY": self.capacity, **_butterflies(self.radices, self.dtype)}
+        tables = {
+            "twiddles": pairs(np.concatenate([*twiddles, np.ones(1)]), self.dtype),
+            "radices": np.array([*radices, 1], np.int32),
+            "order": order,
+        }
+        return Setup("core/fourier/lanes.cl:fft", self.lanes, 1, macros, {"length": length}, tables)
+
+
+class Shape(NamedTuple):
+    """How a group holds its lines: `threads` work-items to each of `tile`, exchanged in one or two `halves`."""
+
+    radices: tuple[int, ...]
+    threads: int
+    tile: int
+    halves: int
+
+
+def _factorings(length: int, radices: tuple[int, ...], most: int) -> Iterator[tuple[int, ...]]:
+    if length == 1:
+        yield ()
+    elif most:
+        for at, radix in enumerate(radices):
+            if length % radix == 0:
+                yield from ((radix, *rest) for rest in _factorings(length // radix, radices[at:], most - 1))
+
+
+def _held(length: int, radices: tuple[int, ...], threads: int) -> list[int]:
+    """The values that a work-item holds in each pass."""
+    return [-(-length // (radix * threads)) * radix for radix in radices]
+
+
+@dataclass(frozen=True)
+class GroupKernel:
+    """For GPUs: lines in the registers of a work-group. The length is compiled in."""
+
+    dtype: DType
+    max_group: int
+    local_bytes: int
+    strip: int = 16
+    # The values that a work-item should hold, the work-items that a group should have, and the bytes that its lines
+    # should cover side by side.
+    values: int = 16
+    group: int = 128
+    width_bytes: int = 64
+    # Of a butterfly's twiddles, those below this and its multiples are loaded, and the rest are their products.
+    loaded_roots: int = 4
+    primes = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31)
+    radices = (31, 29, 25, 23, 20, 19, 18, 17, *range(16, 1, -1))
+    convolves = True
+
+    def fits(self, length: int, across: bool) -> bool:
+        return self.shape(length, across) is not None
+
+    @lru_cache(1024)  # noqa: B019 (there is one instance for each device and dtype)
+    def shape(self, length: int, across: bool) -> Shape | None:
+        """The cheapest way to hold lines of this length; `across` if neighbours in memory are in different lines."""
+        item = self.dtype.itemsize
+        best: tuple[float, Shape] | None = None
+        for radices in _factorings(length, self.radices, 4):
+            radices = radices or (1,)
+            room = (length + length // radices[0] * (1 - radices[0] % 2)) * item * (len(radices) > 1)
+            for threads in {-(-length // (radix * turns)) for radix in radices for turns in (1, 2, 3, 4)}:
+                held = _held(length, radices, threads)
+                most = min(self.max_group * 4 // item // threads, self.max_group // threads)
+                most = min(most, (self.local_bytes - 64) // max(room, 1))
+                if not most or max(held) > 32:
+                    continue
+                wanted = max(self.group // threads, self.width_bytes // (2 * item) if across else 1)
+                tile = floor_power_of_two(min(wanted, most))
+                halves = 1 if 2 * room * tile <= self.local_bytes - 64 else 2
+                # Passes count most, then idle work-items, then registers, then narrow tiles.
+                cost = len(radices) + sum(held) * threads / length + abs(math.log2(max(held) / self.values))
+                cost += 8 / (tile * item) * across + max(max(held) * threads * tile * item / 40960 - 1, 0) * 4
+                if best is None or cost < best[0]:
+                    best = cost, Shape(radices, threads, tile, halves)
+        return best and best[1]
+
+    def setup(self, length: int, across: bool, twice: bool = False) -> Setup:
+        shape = self.shape(length, across)
+        assert shape is not None
+        radices, threads, tile, halves = shape
+        if twice and len(radices) > 2 and radices[0] == radices[1]:
+            # With equal radices at both ends, the second transform starts from the registers that the first ends in.
+            radices = (*radices[1:], radices[0])
+        spans = [math.prod(radices[:slot]) for slot in range(len(radices))]
+        macros = {"LANES": 1, "LENGTH": length, "THREADS": threads, "TILE": tile, "HALVES": halves}
+        macros |= {"LAST": len(radices) - 1, "HELD_VALUES": max(_held(length, radices, threads))}
+        macros |= {"LOADED_ROOTS": self.loaded_roots, **_butterflies(radices, self.dtype)}
+        macros |= {f"SPAN{slot}": span for slot, span in enumerate(spans)}
+        twiddles = [
+            roots(np.outer(np.arange(1, radix), np.arange(span)), span * radix).ravel()
+            for radix, span in zip(radices[1:], spans[1:], strict=True)
+        ]
+        tables = {"twiddles": pairs(np.concatenate([*twiddles, np.ones(1)]), self.dtype)}
+        return Setup("core/fourier/group.cl:fft", tile, threads * tile, macros, {}, tables)
+
+
+def kernel_for(device: Device, dtype: DType) -> LaneKernel | GroupKernel:
+    if schedule_for(device).wide:
+        return GroupKernel(dtype, min(device.max_group, 1024), min(device.local_bytes, 49152))
+    lanes = 32 // dtype.itemsize
+    return LaneKernel(dtype, lanes, min(device.local_bytes // 64, 8192), lanes)

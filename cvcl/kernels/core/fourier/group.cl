@@ -1,0 +1,110 @@
+// A work-group transforms TILE lines of LENGTH elements. They stay in registers, and change hands through local memory
+// between passes: whole, or the real and the imaginary parts in turn (HALVES is 2), which takes half the room.
+#include "core/fourier/complex.cl"
+#include "core/fourier/ends.cl"
+
+#if HALVES == 2
+typedef Real Shared;
+#define SHARED(value, which) (which ? value.im : value.re)
+#define UNSHARE(to, which, value) *(which ? &to.im : &to.re) = value
+#else
+typedef Pair Shared;
+#define SHARED(value, which) (Pair)(value.re, value.im)
+#define UNSHARE(to, which, value) to = (Complex){value.x, value.y}
+#endif
+// Neighbouring work-items take neighbouring lines where those are neighbours in memory.
+#define ACROSS (COLUMNS || SPLIT)
+// A gap after each first butterfly of even radix spreads its writes over the banks.
+#define SPACED(i) ((i) + (RADIX0 % 2 ? 0 : (i) / RADIX0))
+#define PLACE(i) (SPACED(i) * (ACROSS ? TILE : 1))
+// This work-item's butterflies of a pass: J is one's number, and MINE its value r.
+#define J (thread + turn * THREADS)
+#define BUTTERFLIES(radix) \
+    UNROLL for (uint turn = 0; turn < (LENGTH / radix + THREADS - 1) / THREADS; turn++) \
+        if ((turn + 1) * THREADS <= LENGTH / radix || J < LENGTH / radix)
+#define MINE(radix) v[turn * radix + r]
+
+#if SLOTS > 0
+#define SLOT 0
+#include "core/fourier/group_pass.cl"
+#undef SLOT
+#endif
+#if SLOTS > 1
+#define SLOT 1
+#include "core/fourier/group_pass.cl"
+#undef SLOT
+#endif
+#if SLOTS > 2
+#define SLOT 2
+#include "core/fourier/group_pass.cl"
+#undef SLOT
+#endif
+#if SLOTS > 3
+#define SLOT 3
+#include "core/fourier/group_pass.cl"
+#undef SLOT
+#endif
+
+#define LAST_RADIX PASTE(RADIX, LAST)
+#define EXCHANGE(from, to, is_first) \
+    UNROLL for (int which = 0; which < HALVES; which++) { \
+        if (which || !is_first) barrier(CLK_LOCAL_MEM_FENCE); \
+        PASTE(send, from)(v, line, thread, which); \
+        barrier(CLK_LOCAL_MEM_FENCE); \
+        PASTE(receive, to)(v, line, thread, which); \
+    }
+
+INLINE void transform(CTX, Complex *v, __local Shared *line, uint thread, const bool is_first)
+{
+    compute0(ctx, v, thread);
+#if SLOTS > 1
+    EXCHANGE(0, 1, is_first)
+    compute1(ctx, v, thread);
+#endif
+#if SLOTS > 2
+    EXCHANGE(1, 2, false)
+    compute2(ctx, v, thread);
+#endif
+#if SLOTS > 3
+    EXCHANGE(2, 3, false)
+    compute3(ctx, v, thread);
+#endif
+}
+
+KERNEL
+{
+    CONTEXT;
+    __local Shared shared[SLOTS > 1 ? SPACED(LENGTH) * TILE : 1];
+    const uint id = get_local_id(0);
+    const uint thread = ACROSS ? id / TILE : id % THREADS, member = ACROSS ? id % TILE : id / THREADS;
+    __local Shared *line = shared + (SLOTS == 1 ? 0 : ACROSS ? member : member * SPACED(LENGTH));
+    const uint index = (uint)get_group_id(0) * TILE + member, pieces = ARG(lines) * ARG(parts);
+    const Piece piece = piece_of(ctx, min(index, pieces - 1), LENGTH);
+
+    Complex v[HELD_VALUES];
+    BUTTERFLIES(RADIX0) {
+        UNROLL for (int r = 0; r < RADIX0; r++) {
+            const Pair value = load(ctx, piece, J + r * (LENGTH / RADIX0));
+            MINE(RADIX0) = (Complex){value.x, value.y};
+        }
+    }
+    transform(ctx, v, line, thread, true);
+#ifdef FILTER_T
+    // A convolution: the conjugate of the product is transformed again.
+    BUTTERFLIES(LAST_RADIX) {
+        UNROLL for (int r = 0; r < LAST_RADIX; r++) {
+            MINE(LAST_RADIX).im = -MINE(LAST_RADIX).im;
+            MINE(LAST_RADIX) = turned(MINE(LAST_RADIX), PAIRS(filter)[J + r * (LENGTH / LAST_RADIX)]);
+        }
+    }
+#if LAST_RADIX != RADIX0
+    EXCHANGE(LAST, 0, false)
+#endif
+    transform(ctx, v, line, thread, false);
+#endif
+    if (index >= pieces) return;
+    BUTTERFLIES(LAST_RADIX) {
+        UNROLL for (int r = 0; r < LAST_RADIX; r++)
+            store(ctx, piece, J + r * (LENGTH / LAST_RADIX), (Pair)(MINE(LAST_RADIX).re, MINE(LAST_RADIX).im));
+    }
+}

@@ -1,0 +1,19 @@
+// One pass of radix R, in place, over blocks of `span` elements. It leaves each block's outputs in R shorter blocks.
+#include "core/fourier/butterfly.cl"
+
+INLINE void OWN(pass)(__local Complex *line, int length, int span, __global const Pair *twiddles)
+{
+    const int step = span / R;
+    for (int block = 0; block < length; block += span) {
+        for (int j = 0; j < step; j++) {
+            __local Complex *at = line + block + j;
+            Complex v[R];
+            UNROLL for (int r = 0; r < R; r++) v[r] = at[r * step];
+            OWN(butterfly)(v);
+            if (j) {
+                UNROLL for (int r = 1; r < R; r++) v[r] = turned(v[r], twiddles[j * (R - 1) + r - 1]);
+            }
+            UNROLL for (int r = 0; r < R; r++) at[r * step] = v[r];
+        }
+    }
+}
