@@ -1,0 +1,1 @@
+INLINE int FN(count)(SRC_T word) { return popcount(word); }

@@ -1,0 +1,120 @@
+#include "imgproc/regions/forest.cl"
+
+#ifdef USE_join
+INLINE int FN(node_at)(CTX, int x, int y)
+{
+    return NODE(x >> 5, segment_start(DST[y * ARG(across) + (x >> 5)], x & 31), y);
+}
+
+// Unites the components of pixels (x, y) and (x + dx, y + dy).
+INLINE void FN(unite)(CTX, int x, int y, int dx, int dy)
+{
+    int a = FN(node_at)(ctx, x, y), b = FN(node_at)(ctx, x + dx, y + dy);
+    for (;;) {
+        a = FN(find)(ctx, DST, a), b = FN(find)(ctx, DST, b);
+        const int high = MAX(a, b);
+        if (a == b || atomic_cmpxchg(DST + PLACE(high), high, MIN(a, b)) == high) return;
+    }
+}
+
+// Unites touching segments, leaving out the contacts that others imply.
+KERNEL
+{
+    CONTEXT;
+    __global const uint *words = (__global const uint *)DST;
+    FOR_WORDS(column, at) {
+        const uint word = words[at];
+        if (!word) continue;
+        const int x = column * 32, above = at - ARG(across);
+        const uint west = left_neighbours(words, at);
+        const uint north = y ? words[above] : 0, north_west = y ? left_neighbours(words, above) : 0;
+        FOR_BITS(bit, segment_starts(word & north)) FN(unite)(ctx, x + bit, y, 0, -1);
+        if (word & west & ~(north & north_west) & 1) FN(unite)(ctx, x, y, -1, 0);
+#if DIAGONALS
+        if (!y) continue;
+        const uint east = word >> 1 | (word >> 31 ? words[at + 1] << 31 : 0);
+        const uint north_east = north >> 1 | words[above + 1] << 31;
+        FOR_BITS(bit, word & ~north & north_west & ~west) FN(unite)(ctx, x + bit, y, -1, -1);
+        FOR_BITS(bit, word & ~north & north_east & ~east) FN(unite)(ctx, x + bit, y, 1, -1);
+#endif
+    }
+}
+#endif
+
+#ifdef USE_roots
+// For each cell, the bits at which roots start. Two roots never share a column of a cell, since they would touch.
+KERNEL
+{
+    CONTEXT;
+    FOR_WORDS(column, cell) {
+        uint roots = 0;
+        for (int row = y << PAIRED; row < MIN((y + 1) << PAIRED, ARG(rows)); row++) {
+            FOR_BITS(bit, segment_starts(TABLE(forest)[row * ARG(across) + column])) {
+                const int node = NODE(column, bit, row);
+                roots |= (uint)(TABLE(forest)[PLACE(node)] == node) << bit;
+            }
+        }
+        DST[cell] = roots;
+    }
+}
+#endif
+
+#ifdef USE_settle
+// Gives every segment its answer, as ~parent: the number of its component, or the index of its root pixel.
+KERNEL
+{
+    CONTEXT;
+    FOR_WORDS(column, at) {
+        FOR_BITS(bit, segment_starts(DST[at])) {
+            const int node = NODE(column, bit, y), root = FN(find)(ctx, DST, node), cell = CELL(root);
+            int answer = root;
+#if SEEDED
+            // Other roots stay as they are, and painting tells the two apart by sign.
+#elif defined(ROOTS_T)
+            if (root >= 0) answer = ~(TABLE(before)[cell] + popcount(TABLE(roots)[cell] & bits_below(BIT(root))) + 1);
+#else
+            if (root >= 0) answer = ~(cell / ARG(across) * ARG(cols) + cell % ARG(across) * 32 + BIT(root));
+#endif
+            POKE(DST + PLACE(node), answer);
+        }
+    }
+#ifdef ROOTS_T
+    const int last = (ARG(plane) >> PAIRED) - 1;
+    if (!get_global_id(0)) DST[17 * ARG(plane)] = TABLE(before)[last] + popcount(TABLE(roots)[last]) + 1;
+#endif
+}
+#endif
+
+#ifdef USE_paint
+INLINE DST_T FN(answer)(CTX, int column, int start, int y)
+{
+    const int parent = TABLE(forest)[PLACE(NODE(column, start, y))];
+    return SEEDED ? (parent < 0 ? 255 : 0) : ~parent;
+}
+
+INLINE void FN(paint)(CTX, int x, int y, DST_T *out)
+{
+    const uint word = TABLE(forest)[y * ARG(across) + (x >> 5)];
+    *out = word >> (x & 31) & 1 ? FN(answer)(ctx, x >> 5, segment_start(word, x & 31), y) : BACKGROUND;
+}
+
+INLINE void FN(paint_run)(CTX, int x, int y, const int n, DST_T *out)
+{
+    FOR_RUN(i, n, RUN) out[i] = BACKGROUND;
+    for (int column = MAX(x, 0) >> 5; column <= MIN(x + n - 1, DST_COLS - 1) >> 5; column++) {
+        const uint word = TABLE(forest)[y * ARG(across) + column];
+        const int shift = column * 32 - x;
+        uint rest = word & ~bits_below(MAX(-shift, 0)) & (n - shift < 32 ? bits_below(n - shift) : ~0u);
+        for (; rest; rest = later_segments(rest)) {
+            const int bit = lowest_bit(rest), from = shift + bit, count = popcount(rest ^ later_segments(rest));
+            const DST_T answer = FN(answer)(ctx, column, segment_start(word, bit), y);
+#if WIDE
+            FOR_RUN(i, n, RUN) out[i] = (uint)(i - from) < (uint)count ? answer : out[i];
+#else
+            if (count == 32) { EACH(i, 32) out[from + i] = answer; }
+            else for (int i = 0; i < count; i++) out[from + i] = answer;
+#endif
+        }
+    }
+}
+#endif
