@@ -3,10 +3,14 @@
 from cvcl.core import standin as standin
 from cvcl.core.arithmetic import *
 from cvcl.core.border import *
+from cvcl.core.channels import *
 from cvcl.core.convert import *
 from cvcl.core.depths import *
 from cvcl.core.dlpack import *
 from cvcl.core.extrema import *
 from cvcl.core.gemm import *
 from cvcl.core.spectra import *
+from cvcl.core.logic import *
+from cvcl.core.lookup import *
+from cvcl.core.rearrange import *
 from cvcl.core.umat import *

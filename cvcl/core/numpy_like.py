@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import NDArray
 
-from cvcl.core import indexing, numpy_ops
+from cvcl.core import dlpack, indexing, numpy_ops
 from cvcl.engine import types
 from cvcl.engine.array import Array, Image, wrap
 from cvcl.engine.dispatch import download, mapped
@@ -53,6 +53,14 @@ class NumpyLike(Array, NDArrayOperatorsMixin):
         if copy is False:
             raise ValueError("the pixels are on a device, and reading them is a copy")
         return np.asarray(download(self), dtype)
+
+    def __dlpack__(
+        self, *, stream: Any = None, max_version: Any = None, dl_device: Any = None, copy: bool | None = None
+    ) -> Any:
+        return dlpack.to_dlpack(self, max_version, dl_device, copy)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return dlpack.dlpack_device(self)
 
     def __bool__(self) -> bool:
         return bool(download(self) if self.size == 1 else indexing.ghost(self._layout))
