@@ -9,8 +9,8 @@ from cvcl.core.depths import *
 from cvcl.core.dlpack import *
 from cvcl.core.extrema import *
 from cvcl.core.gemm import *
-from cvcl.core.spectra import *
 from cvcl.core.logic import *
 from cvcl.core.lookup import *
 from cvcl.core.rearrange import *
+from cvcl.core.spectra import *
 from cvcl.core.umat import *

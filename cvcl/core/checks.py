@@ -36,6 +36,26 @@ def image(name: str, value: Value, dtypes: Collection[DType] = types.ALL, cn: Co
     return array(name, value, dtypes, cn)
 
 
+def filled(name: str, value: Value, dtypes: Collection[DType] = types.ALL, cn: Collection[int] | None = None) -> Value:
+    """As `array`, and not empty."""
+    if not value.size:
+        raise bad(name, described(value), "a non-empty array")
+    return array(name, value, dtypes, cn)
+
+
+def alike(name: str, value: Value, other_name: str, other: Value) -> Value:
+    """An array with the size, channels and dtype of another."""
+    if (value.rows, value.cols, value.cn, value.dtype) != (other.rows, other.cols, other.cn, other.dtype):
+        raise bad(name, described(value), f"the shape and dtype of {other_name}, which is {described(other)}")
+    return value
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, (int, np.integer, np.bool_)):
+        raise bad(name, value, "True or False")
+    return bool(value)
+
+
 def same_size(name: str, value: Value, other_name: str, other: Value) -> Value:
     """An array with as many rows and columns as another, whatever its channels."""
     if (value.rows, value.cols) != (other.rows, other.cols):

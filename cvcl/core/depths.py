@@ -10,7 +10,7 @@ from cvcl.engine import types
 from cvcl.engine.types import DType
 from cvcl.errors import bad
 
-__all__ = [
+__all__ = [  # noqa: RUF022
     "CV_8U", "CV_8UC1", "CV_8UC2", "CV_8UC3", "CV_8UC4", "CV_8UC", "CV_8S", "CV_8SC1", "CV_8SC2", "CV_8SC3",
     "CV_8SC4", "CV_8SC", "CV_16U", "CV_16UC1", "CV_16UC2", "CV_16UC3", "CV_16UC4", "CV_16UC", "CV_16S", "CV_16SC1",
     "CV_16SC2", "CV_16SC3", "CV_16SC4", "CV_16SC", "CV_32S", "CV_32SC1", "CV_32SC2", "CV_32SC3", "CV_32SC4",

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from cvcl.core import checks
 from cvcl.core.masking import run_masked
 from cvcl.engine.array import Array, Image
+from cvcl.engine.dispatch import run
 from cvcl.engine.graph import Value, alias, constant, copied, shape_with
+from cvcl.engine.layout import MAX_CHANNELS, packed_strides
 from cvcl.engine.recipe import Fixed
 from cvcl.engine.types import DType
 from cvcl.engine.views import remapped
@@ -19,6 +21,7 @@ from cvcl.errors import bad, error
 # An image, or a scalar: one number for all channels, or one for each.
 Operand: TypeAlias = Value | NDArray[Any]
 Binary: TypeAlias = Callable[..., Value]
+ARRAYS = (Array, np.ndarray)
 
 
 def run_binary(
@@ -28,32 +31,53 @@ def run_binary(
 
     With `spreads`, a bare number stands for every channel; otherwise for the first, with 0 for the rest.
     """
-    if isinstance(src1, Array) and isinstance(src2, Array) and src1._layout.form is src2._layout.form:
-        return run_masked(_two_images, (src1, src2), (build, args), dst, mask)
-    if _is_scalar(src2, src1):
-        return run_masked(_image_first, (src1,), (_key(src2), spreads, build, args), dst, mask)
-    if _is_scalar(src1, src2):
-        return run_masked(_image_second, (src2,), (_key(src1), spreads, build, args), dst, mask)
+    if mask is None and isinstance(src1, Array) and isinstance(src2, Array) and src1._layout.form is src2._layout.form:
+        return run(_two_images, (src1, src2), (build, args), dst)
+    if src1 is None and src2 is None:
+        return None
+    if is_scalar(src2, src1):
+        return run_masked(_image_first, (beside(src1, src2),), (as_key(src2), spreads, build, args), dst, mask)
+    if is_scalar(src1, src2):
+        return run_masked(_image_second, (beside(src2, src1),), (as_key(src1), spreads, build, args), dst, mask)
     return run_masked(_two_images, (src1, src2), (build, args), dst, mask)
 
 
-def _is_scalar(operand: Any, other: Any) -> bool:
-    if not isinstance(operand, (Array, np.ndarray)):
+def is_scalar(operand: Any, other: Any) -> bool:
+    """Whether an operand is a scalar for the image `other`. An array of the image's own shape never is."""
+    if not isinstance(operand, ARRAYS):
         return operand is not None
-    # An array is a scalar only if its shape differs from the other's, and it has a value for each channel.
-    shape, theirs = np.shape(operand), np.shape(other) if isinstance(other, (Array, np.ndarray)) else None
-    if theirs is None or shape == theirs or math.prod(shape) > math.prod(theirs):
+    if not isinstance(other, ARRAYS):
         return False
-    cn = theirs[2] if len(theirs) == 3 else 1
-    return shape in ((), (1,), (cn,), (1, cn), (cn, 1)) or (shape in ((4,), (4, 1)) and operand.dtype == np.float64)  # type: ignore[union-attr]
+    mine: Image = operand
+    shape, theirs = mine.shape, np.shape(other)
+    if shape == theirs or len(shape) > 2 or not 0 < math.prod(shape) <= max(math.prod(theirs), 4):
+        return False
+    cn = theirs[2] if len(theirs) == 3 and theirs[2] <= MAX_CHANNELS else 1
+    if shape in ((), (1,), (cn,), (1, cn)) or (shape == (4, 1) and mine.dtype == np.float64 and math.prod(theirs) > 4):
+        return True
+    # These are scalars unless they could be a column or a row of the image.
+    if shape == (cn, 1):
+        return theirs[0] != cn
+    return len(shape) == 1 and shape[0] <= 4 and len(theirs) > 1 and theirs[-1 if cn == 1 else 1] not in (1, shape[0])
 
 
-def _key(scalar: Any) -> Any:
-    # As cache keys 0.0 and -0.0 are one, but not as divisors.
-    return Fixed(scalar) if type(scalar) is float and scalar == 0 else scalar
+def beside(image: Any, scalar: Any) -> Any:
+    """The image, as a UMat if its scalar is one, since the result then has to be."""
+    if isinstance(scalar, Array) and not scalar._on_host and isinstance(image, np.ndarray):
+        umat: Any = type(scalar)
+        return umat(image)
+    return image
 
 
-def _scalar(name: str, scalar: Any, like: Value, spreads: bool) -> NDArray[Any]:
+def as_key(scalar: Any) -> Any:
+    """A scalar in a form that a builder's cache can tell from others."""
+    # As keys 0.0 and -0.0 are one, but not as divisors.
+    negative_zero = type(scalar) is float and scalar == 0 and math.copysign(1, scalar) < 0
+    return Fixed(scalar) if negative_zero or isinstance(scalar, ARRAYS) else scalar
+
+
+def scalar_for(name: str, scalar: Any, like: Value, spreads: bool = False) -> NDArray[Any]:
+    """One number for all of an image's channels, or one for each, as integers if that is what came."""
     values = checks.numbers(name, scalar, None)
     if values.ndim == 0 and (spreads or like.cn == 1):
         return values.reshape(1)
@@ -65,11 +89,11 @@ def _scalar(name: str, scalar: Any, like: Value, spreads: bool) -> NDArray[Any]:
 
 
 def _image_first(src1: Value, src2: Any, spreads: bool, build: Binary, args: tuple[Any, ...]) -> Value | None:
-    return build(src1, _scalar("src2", src2, src1, spreads), *args) if src1.size else None
+    return build(src1, scalar_for("src2", src2, src1, spreads), *args) if src1.size else None
 
 
 def _image_second(src2: Value, src1: Any, spreads: bool, build: Binary, args: tuple[Any, ...]) -> Value | None:
-    return build(_scalar("src1", src1, src2, spreads), src2, *args) if src2.size else None
+    return build(scalar_for("src1", src1, src2, spreads), src2, *args) if src2.size else None
 
 
 def _two_images(src1: Value, src2: Value, build: Binary, args: tuple[Any, ...]) -> Value | None:
@@ -80,40 +104,47 @@ def _two_images(src1: Value, src2: Value, build: Binary, args: tuple[Any, ...]) 
 
 def broadcast(src1: Value, src2: Value) -> tuple[Value, Value]:
     """Stretch axes of length 1 as cv2 does: like numpy, but with channels apart, so (H, W) fits (H, W, C)."""
-    pair = src1, src2
     cn = max(src1.cn, src2.cn)
+    mismatch = error(f"src1 is {src1.shape} and src2 is {src2.shape}; expected one shape, or shapes that broadcast")
     try:
-        size = np.broadcast_shapes(*(shape_with(each, 1) for each in pair))
+        size = np.broadcast_shapes(shape_with(src1, 1), shape_with(src2, 1))
     except ValueError:
-        size = ()
-    if {src1.cn, src2.cn} - {1, cn} or (not size and (src1.shape or src2.shape)) or 0 in size:
-        raise error(f"src1 is {src1.shape} and src2 is {src2.shape}; expected one shape, or shapes that broadcast")
+        raise mismatch from None
+    if {src1.cn, src2.cn} - {1, cn} or 0 in size or (cn > 1 and len(size) > 2):
+        raise mismatch
 
-    def stretched(each: Value) -> Value:
-        own = shape_with(each, 1)
-        if own == size:
+    def fitted(each: Value) -> Value:
+        if shape_with(each, 1) == size:
             return each
-        if len(size) <= 2:
-            shape = (*size, each.cn) if each.cn > 1 else size
-            return remapped(each, shape, (0, 0), (int(each.cols > 1), 0), (0, int(each.rows > 1)))
-        if cn > 1:
-            raise error(f"src1 is {src1.shape} and src2 is {src2.shape}; expected two images, or two tensors")
-        strides = np.broadcast_to(np.empty(own, each.dtype), size).strides
-        return copied(alias(each, size, strides))
+        if len(size) > 2:
+            return stretched(each, shape_with(each, 1), size)
+        shape = (*size, each.cn) if each.cn > 1 else size
+        return remapped(each, shape, (0, 0), (int(each.cols > 1), 0), (0, int(each.rows > 1)))
 
-    return stretched(src1), stretched(src2)
+    return fitted(src1), fitted(src2)
 
 
-def image_in(a: Operand, b: Operand) -> Value:
-    """The operand that is an image; the first if both are."""
-    like = a if isinstance(a, Value) else b
-    assert isinstance(like, Value)
-    return like
+def stretched(src: Value, own: tuple[int, ...], shape: tuple[int, ...]) -> Value:
+    """The elements of `src`, seen in the shape `own` and broadcast to `shape` by numpy's rule."""
+    strides = [step * (size > 1) for size, step in zip(own, packed_strides(own, src.dtype.itemsize), strict=True)]
+    return copied(alias(src, shape, (*[0] * (len(shape) - len(own)), *strides)))
+
+
+def images_in(a: Operand, b: Operand) -> list[Value]:
+    """The operands that are images."""
+    return [each for each in (a, b) if isinstance(each, Value)]
+
+
+def numeric_images(a: Operand, b: Operand) -> list[Value]:
+    """As `images_in`, refusing an operation on bool alone."""
+    images = images_in(a, b)
+    if all(each.dtype.kind == "b" for each in images):
+        raise bad("src1" if a is images[0] else "src2", checks.described(images[0]), "integers or floats")
+    return images
 
 
 def as_values(a: Operand, b: Operand, dtype: DType) -> tuple[Value, Value]:
     """Both operands as images; a scalar is converted to `dtype`."""
-    first, second = (
-        each if isinstance(each, Value) else constant(image_in(a, b), checks.cast(each, dtype)) for each in (a, b)
-    )
+    like = images_in(a, b)[0]
+    first, second = (each if isinstance(each, Value) else constant(like, checks.cast(each, dtype)) for each in (a, b))
     return first, second

@@ -1,0 +1,140 @@
+"""Splitting, merging and reordering channels."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from cvcl.core import checks
+from cvcl.core.operands import ARRAYS
+from cvcl.engine.array import Image
+from cvcl.engine.dispatch import fits, run
+from cvcl.engine.graph import Value, point, shown_as
+from cvcl.engine.layout import MAX_CHANNELS
+from cvcl.engine.views import pick_channels
+from cvcl.errors import Text, bad, public
+
+__all__ = ["extractChannel", "insertChannel", "merge", "mixChannels", "split"]
+
+# A channel of an image; None stands for zeros.
+Channel: TypeAlias = tuple[Value, int] | None
+# As many as the device function takes.
+_MAX_SOURCES = 4
+
+
+def channels_of(*images: Value) -> list[Channel]:
+    return [(image, c) for image in images for c in range(image.cn)]
+
+
+def mixed(like: Value, channels: Sequence[Channel]) -> Value:
+    """An image made of these channels, which all have the size and dtype of `like`."""
+    sources = list(dict.fromkeys(each[0] for each in channels if each)) or [like]
+    if len(sources) > _MAX_SOURCES:
+        length = -(-len(channels) // _MAX_SOURCES)
+        parts = [mixed(like, channels[at : at + length]) for at in range(0, len(channels), length)]
+        return mixed(like, channels_of(*parts))
+    numbers = {channel: at for at, channel in enumerate(channels_of(*sources))}
+    macros = {"ORDER": ",".join(str(numbers.get(each, -1)) for each in channels)}
+    return point("core/channels.cl:mix", *sources, dtype=like.dtype, cn=len(channels), macros=macros, cost=0)
+
+
+def listed(name: str, arrays: Any) -> Sequence[Image]:
+    """A non-empty list of arrays. As in cv2, an array stands for the list of its slices along the first axis."""
+    if not isinstance(arrays, (list, tuple)):
+        if not isinstance(arrays, ARRAYS) or len(np.shape(arrays)) < 2:
+            raise bad(name, arrays, "a list of arrays")
+        whole: Image = arrays
+        arrays = [whole[at] for at in range(whole.shape[0])]
+    if not arrays:
+        raise bad(name, Text("empty"), "a list of arrays")
+    return list(arrays)
+
+
+def _check_parts(name: str, parts: Sequence[Value], first_name: str, first: Value) -> None:
+    for at, part in enumerate(parts):
+        checks.same_size(f"{name}[{at}]", checks.filled(f"{name}[{at}]", part, [first.dtype]), first_name, first)
+
+
+def _shaped_for(result: Value, dst: Value) -> Value:
+    return result if fits(dst.shape, result.shape) else shown_as(result, dst.shape)
+
+
+def _mix(*inputs: Any) -> Value | tuple[Value, ...]:
+    *arrays, count, from_to = inputs
+    sources, targets = arrays[:count], arrays[count:]
+    _check_parts("src", sources, "src[0]", sources[0])
+    _check_parts("dst", targets, "src[0]", sources[0])
+    pairs = checks.numbers("fromTo", from_to, None)
+    if pairs.size % 2 or (pairs.size and pairs.dtype.kind == "f"):
+        raise bad("fromTo", from_to, "pairs of integers")
+    available, channels = channels_of(*sources), channels_of(*targets)
+    for source, target in pairs.reshape(-1, 2).tolist():
+        source = checks.integer("a source index in fromTo", max(source, -1), -1, len(available) - 1)
+        target = checks.integer("a destination index in fromTo", target, 0, len(channels) - 1)
+        channels[target] = None if source < 0 else available[source]
+    results = []
+    for dst in targets:
+        own, channels = channels[: dst.cn], channels[dst.cn :]
+        results.append(_shaped_for(mixed(dst, own), dst))
+    return results[0] if len(results) == 1 else tuple(results)
+
+
+def _merge(*mv: Value) -> Value:
+    _check_parts("mv", mv, "mv[0]", mv[0])
+    channels = channels_of(*mv)
+    checks.integer("the number of channels", len(channels), 1, MAX_CHANNELS)
+    result = mixed(mv[0], channels)
+    is_image = len(mv[0].form.lead) == 1 or len(channels) == 1
+    return result if is_image else shown_as(result, (*mv[0].shape, len(channels)))
+
+
+def _split(m: Value) -> tuple[Value, ...]:
+    return tuple(pick_channels(m, 1, c) for c in range(m.cn if m.size else 0))
+
+
+def _extract(src: Value, coi: Any) -> Value | None:
+    coi = checks.integer("coi", coi, 0, max(src.cn - 1, 0))
+    return pick_channels(src, 1, coi) if src.size else None
+
+
+def _insert(src: Value, dst: Value, coi: Any) -> Value:
+    checks.same_size("src", checks.filled("src", src, [dst.dtype], [1]), "dst", dst)
+    channels = channels_of(checks.filled("dst", dst))
+    channels[checks.integer("coi", coi, 0, dst.cn - 1)] = src, 0
+    return _shaped_for(mixed(dst, channels), dst)
+
+
+@public
+def mixChannels(src: Sequence[Image], dst: Sequence[Image], fromTo: Sequence[int]) -> tuple[Image, ...]:
+    """Copy channels, numbered through each list, into `dst`; source -1 is zero. A swap in place is right. Fuses."""
+    src, dst = listed("src", src), tuple(listed("dst", dst))
+    pairs = tuple(fromTo) if type(fromTo) is list else fromTo
+    run(_mix, (*src, *dst), (len(src), pairs), dst[0] if len(dst) == 1 else dst)
+    return dst
+
+
+@public
+def merge(mv: Sequence[Image], dst: Image | None = None) -> Image:
+    """Return one image with the channels of all of `mv`. Fuses."""
+    return run(_merge, listed("mv", mv), (), dst)
+
+
+@public
+def split(m: Image, mv: Sequence[Image] | None = None) -> tuple[Image, ...]:
+    """Return each channel as an image, in one launch. Fuses."""
+    if mv is not None and not isinstance(mv, (list, tuple)):
+        raise bad("mv", mv, "a list of arrays, or None")
+    planes: tuple[Image, ...] = run(_split, (m,), (), mv)
+    return planes
+
+
+@public
+def extractChannel(src: Image, coi: int, dst: Image | None = None) -> Image:
+    """Return channel `coi`. Fuses."""
+    return run(_extract, (src,), (coi,), dst)
+
+
+@public
+def insertChannel(src: Image, dst: Image, coi: int) -> Image:
+    """Write `src` into channel `coi` of `dst`, and return `dst`. Fuses."""
+    return run(_insert, (src, dst), (coi,), dst)

@@ -1,0 +1,161 @@
+"""Comparisons, minima and maxima, and bitwise operations."""
+
+import builtins
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cvcl.core import checks
+from cvcl.core.arithmetic import common_dtype
+from cvcl.core.convert import converted
+from cvcl.core.masking import run_masked
+from cvcl.core.operands import (
+    Operand,
+    as_key,
+    as_values,
+    beside,
+    images_in,
+    is_scalar,
+    numeric_images,
+    run_binary,
+    scalar_for,
+)
+from cvcl.engine import types
+from cvcl.engine.array import Image
+from cvcl.engine.dispatch import optional, run
+from cvcl.engine.graph import Value, alias, constant, point
+from cvcl.engine.types import DType
+from cvcl.errors import bad, public
+
+__all__ = ["CMP_EQ", "CMP_GE", "CMP_GT", "CMP_LE", "CMP_LT", "CMP_NE", "bitwise_and", "bitwise_not", "bitwise_or"]
+__all__ += ["bitwise_xor", "compare", "inRange", "max", "min"]
+
+CMP_EQ, CMP_GT, CMP_GE, CMP_LT, CMP_LE, CMP_NE = range(6)
+_NAMES = dict(enumerate(("CMP_EQ", "CMP_GT", "CMP_GE", "CMP_LT", "CMP_LE", "CMP_NE")))
+_OPERATORS = ("==", ">", ">=", "<", "<=", "!=")
+_MIRRORED = (CMP_EQ, CMP_LT, CMP_LE, CMP_GT, CMP_GE, CMP_NE)
+
+
+def _extreme(a: Operand, b: Operand, macro: str) -> Value:
+    dtype = common_dtype(*numeric_images(a, b))
+    return point("core/logic.cl:extreme", *as_values(a, b, dtype), dtype=dtype, macros={"EXTREME": macro}, cost=1)
+
+
+def _on_bits(function: str, *sources: Value, **macros: str) -> Value:
+    dtype = sources[0].dtype
+    if dtype != types.F16:
+        return point(f"core/logic.cl:{function}", *sources, dtype=dtype, macros=macros, cost=1)
+    # Kernels hold float16 as float, which loses the bits of a NaN.
+    bits = _on_bits(function, *(alias(each, each.shape, dtype=types.U16) for each in sources), **macros)
+    return alias(bits, bits.shape, dtype=dtype)
+
+
+def _bitwise(a: Operand, b: Operand, operator: str) -> Value:
+    dtype = images_in(a, b)[0].dtype
+    return _on_bits("bitwise", *(converted(each, dtype) for each in as_values(a, b, dtype)), OPERATOR=operator)
+
+
+def _bitwise_not(src: Value) -> Value | None:
+    return _on_bits("inverted", src) if src.size else None
+
+
+def _integer_bounds(like: Value, ranges: list[tuple[float, float]]) -> list[Value]:
+    """Constants for the ends of each channel's range, cut to an integer image's depth. An empty range is 1 to 0."""
+    info = np.iinfo(like.dtype)
+    cut = [(builtins.max(low, info.min), builtins.min(high, info.max)) for low, high in ranges]
+    ends = [(int(low), int(high)) if low <= high else (1, 0) for low, high in cut]
+    return [constant(like, np.array(each, like.dtype)) for each in zip(*ends, strict=True)]
+
+
+def _passing(operation: int, number: float) -> tuple[float, float]:
+    """The range of the integers that compare true with a number; for CMP_NE, false."""
+    below, above = (math.floor(number), math.ceil(number)) if math.isfinite(number) else (number, number)
+    if operation in (CMP_EQ, CMP_NE):
+        return above, below
+    if operation in (CMP_GT, CMP_GE):
+        return below + 1 if operation == CMP_GT else above, math.inf
+    return -math.inf, above - 1 if operation == CMP_LT else below
+
+
+def _compare(a: Operand, b: Operand, cmpop: Any) -> Value:
+    operation = checks.choice("cmpop", checks.integer("cmpop", cmpop), _NAMES)
+    work = common_dtype(*numeric_images(a, b))
+    if not isinstance(a, Value):
+        a, b, operation = b, a, _MIRRORED[operation]
+    if isinstance(a, Value) and not isinstance(b, Value) and work.kind != "f":
+        # As a range of integers, any scalar is compared exactly, in the image's own type.
+        bounds = _integer_bounds(a, [_passing(operation, each) for each in b.tolist()])
+        inside = np.uint8(0 if operation == CMP_NE else 255)
+        return point("core/logic.cl:between", a, *bounds, dtype=types.U8, args={"inside": inside})
+    macros: dict[str, DType | str] = {"WORK_T": work, "OPERATOR": _OPERATORS[operation]}
+    return point("core/logic.cl:compare", *as_values(a, b, work), dtype=types.U8, macros=macros, cost=1)
+
+
+def _in_range(src: Value, lowerb: Value | None, upperb: Value | None, low: Any, high: Any) -> Value:
+    checks.filled("src", src, types.NUMERIC)
+    if lowerb and upperb:
+        bounds = [checks.alike("lowerb", lowerb, "src", src), checks.alike("upperb", upperb, "src", src)]
+    else:
+        ends: list[NDArray[Any]] = [scalar_for("lowerb", low, src), scalar_for("upperb", high, src)]
+        if src.dtype.kind == "f":
+            bounds = [constant(src, checks.cast(each, src.dtype)) for each in ends]
+        else:
+            rounded = ([round(x) if math.isfinite(x) else x for x in each.tolist()] for each in ends)
+            bounds = _integer_bounds(src, list(zip(*rounded, strict=True)))
+    return point("core/logic.cl:in_range", src, *bounds, dtype=types.U8, cn=1, cost=2 * src.cn)
+
+
+@public
+def min(src1: Any, src2: Any, dst: Image | None = None) -> Image:
+    """Return the smaller of each pair of elements; with a NaN, `src1`'s. A number is (v, 0, 0, 0). Fuses."""
+    return run_binary(_extreme, src1, src2, ("MIN",), dst, None, False)
+
+
+@public
+def max(src1: Any, src2: Any, dst: Image | None = None) -> Image:
+    """Return the larger of each pair of elements; with a NaN, `src1`'s. A number is (v, 0, 0, 0). Fuses."""
+    return run_binary(_extreme, src1, src2, ("MAX",), dst, None, False)
+
+
+@public
+def compare(src1: Any, src2: Any, cmpop: int, dst: Image | None = None) -> Image:
+    """Return 255 for each element where the comparison holds, and 0 elsewhere. A number is (v, 0, 0, 0). Fuses."""
+    return run_binary(_compare, src1, src2, (cmpop,), dst, None, False)
+
+
+@public
+def inRange(src: Image, lowerb: Any, upperb: Any, dst: Image | None = None) -> Image:
+    """Return 255 where all channels lie within the bounds, which are inclusive and rounded to the depth. Fuses."""
+    scalars = is_scalar(lowerb, src), is_scalar(upperb, src)
+    if scalars == (False, False):
+        return run(_in_range, (src, lowerb, upperb), (None, None), dst)
+    if scalars != (True, True):
+        raise bad("lowerb or upperb", upperb if scalars[0] else lowerb, "two scalars, or two arrays like src")
+    arrays = beside(beside(src, lowerb), upperb), optional(None), optional(None)
+    return run(_in_range, arrays, (as_key(lowerb), as_key(upperb)), dst)
+
+
+@public
+def bitwise_and(src1: Any, src2: Any, dst: Image | None = None, mask: Image | None = None) -> Image:
+    """Return `src1 & src2`, on the bits of floats too. A number is (v, 0, 0, 0). Fuses."""
+    return run_binary(_bitwise, src1, src2, ("&",), dst, mask, False)
+
+
+@public
+def bitwise_or(src1: Any, src2: Any, dst: Image | None = None, mask: Image | None = None) -> Image:
+    """Return `src1 | src2`, on the bits of floats too. A number is (v, 0, 0, 0). Fuses."""
+    return run_binary(_bitwise, src1, src2, ("|",), dst, mask, False)
+
+
+@public
+def bitwise_xor(src1: Any, src2: Any, dst: Image | None = None, mask: Image | None = None) -> Image:
+    """Return `src1 ^ src2`, on the bits of floats too. A number is (v, 0, 0, 0). Fuses."""
+    return run_binary(_bitwise, src1, src2, ("^",), dst, mask, False)
+
+
+@public
+def bitwise_not(src: Image, dst: Image | None = None, mask: Image | None = None) -> Image:
+    """Return `~src`, on the bits of floats too; for bool, its negation. Fuses."""
+    return run_masked(_bitwise_not, (src,), (), dst, mask)
