@@ -14,3 +14,5 @@ from cvcl.core.lookup import *
 from cvcl.core.rearrange import *
 from cvcl.core.spectra import *
 from cvcl.core.umat import *
+from cvcl.core.scan import *
+from cvcl.core.sums import *

@@ -6,3 +6,5 @@ from cvcl.imgproc.linear import *
 from cvcl.imgproc.color import *
 from cvcl.imgproc.interpolation import *
 from cvcl.imgproc.resize import *
+from cvcl.imgproc.distance import *
+from cvcl.imgproc.threshold import *

@@ -1,61 +1,123 @@
-// The total is {lowest key, highest key, index of each}; an index of -1 means that there is none yet.
+#include "core/lanes.cl"
 
-// A key is a signed integer that orders as its value does.
-#if BYTES(SRC_T) == 8 || (BYTES(SRC_T) == 4 && !IS_SIGNED(SRC_T))
+// A key is an integer that orders as its value does. Loops over keys vectorise, where those over floats do not.
+#if IS_FLOAT(SRC_T) && BYTES(SRC_T) == 8
 #define KEY_T long
-#else
+#define VALUE_OF(key) PASTE(as_, SRC_T)(FLIPPED(key))
+#elif IS_FLOAT(SRC_T)
 #define KEY_T int
+#define VALUE_OF(key) as_float(FLIPPED(key))
+#else
+#define KEY_T SRC_T
+#define VALUE_OF(key) (key)
 #endif
+#define FLIPPED(bits) ((bits) < 0 ? (bits) ^ HIGHEST(KEY_T) : (bits))
+#define COUNTS(i, c) (SELECTED(i) & (run[(i) * SRC_CN + (c)] == run[(i) * SRC_CN + (c)]))
 
 INLINE KEY_T FN(key)(SRC_T value)
 {
 #if IS_FLOAT(SRC_T)
     // Adding zero makes -0 tie with 0.
     const KEY_T bits = PASTE(as_, KEY_T)(value + (SRC_T)0);
-    return bits < 0 ? bits ^ HIGHEST(KEY_T) : bits;
+    return FLIPPED(bits);
 #else
-    return BYTES(SRC_T) == 8 && !IS_SIGNED(SRC_T) ? (KEY_T)((ulong)value ^ LONG_MIN) : (KEY_T)value;
+    return value;
 #endif
 }
 
-INLINE void FN(extremes_start)(long *total)
+// As functions, these stay in a narrow type's width when they are vectorised.
+INLINE KEY_T FN(lesser)(KEY_T a, KEY_T b) { return MIN(a, b); }
+INLINE KEY_T FN(greater)(KEY_T a, KEY_T b) { return MAX(a, b); }
+
+// Each lane's lowest and highest key in a run. With nothing to count, they are those of the type, swapped.
+INLINE void FN(run_bounds)(RUNS, const int n, KEY_T *lows, KEY_T *highs)
 {
-    total[0] = LONG_MAX, total[1] = LONG_MIN, total[2] = total[3] = -1;
+    const KEY_T top = FN(key)(HIGHEST(SRC_T)), bottom = FN(key)(LOWEST(SRC_T));
+    KEY_T low[LANES], high[LANES];
+    EACH(c, LANES) low[c] = top, high[c] = bottom;
+    FOR_RUN(i, n, RUN) {
+        EACH(c, SRC_CN) {
+            const KEY_T key = FN(key)(run[i * SRC_CN + c]);
+            const KEY_T lowering = COUNTS(i, c) ? key : top, raising = COUNTS(i, c) ? key : bottom;
+            low[LANE(c)] = FN(lesser)(low[LANE(c)], lowering);
+            high[LANE(c)] = FN(greater)(high[LANE(c)], raising);
+        }
+    }
+    EACH(c, LANES) lows[c] = low[c], highs[c] = high[c];
 }
+
+#if MASKED
+#define PASS_RUNS run, mask
+#else
+#define PASS_RUNS run
+#endif
+
+#ifdef USE_bounds
+// The total is the lanes' lowest values, then their highest.
+INLINE void FN(bounds_start)(DST_T *total)
+{
+    EACH(c, LANES) total[c] = HIGHEST(SRC_T), total[LANES + c] = LOWEST(SRC_T);
+}
+
+INLINE void FN(bounds_merge)(DST_T *total, const DST_T *other)
+{
+    EACH(c, LANES) total[c] = MIN(total[c], other[c]), total[LANES + c] = MAX(total[LANES + c], other[LANES + c]);
+}
+
+INLINE void FN(bounds_add)(CTX, DST_T *total, RUNS, const int n, long index)
+{
+    KEY_T low[LANES], high[LANES];
+    FN(run_bounds)(PASS_RUNS, n, low, high);
+    DST_T found[TOTAL_N];
+    EACH(c, LANES) found[c] = VALUE_OF(low[c]), found[LANES + c] = VALUE_OF(high[c]);
+    FN(bounds_merge)(total, found);
+}
+#endif
+
+#ifdef USE_extremes
+// The total has a rank for the minimum and one for the maximum; the lowest rank wins. A narrow type's rank is its key
+// above 46 bits of index. A wider type's is its key, and two indices follow. LONG_MAX is the index of nothing.
+#define PACKED (TOTAL_N == 2)
+#define RANK(k, key) ((long)(key) ^ -(k) ^ (BYTES(SRC_T) == 8 && !IS_SIGNED(SRC_T) ? LONG_MIN : 0))
+#define PACKED_RANK(k, key, index) (RANK(k, key) * (1L << 46) + (index))
+
+INLINE void FN(extremes_start)(long *total) { EACH(k, TOTAL_N) total[k] = LONG_MAX; }
 
 INLINE void FN(extremes_merge)(long *total, const long *other)
 {
     EACH(k, 2) {
-        const bool beyond = k ? other[k] > total[k] : other[k] < total[k];
-        if (beyond || (other[k] == total[k] && (ulong)other[k + 2] < (ulong)total[k + 2]))
+#if PACKED
+        total[k] = MIN(total[k], other[k]);
+#else
+        if (other[k] < total[k] || (other[k] == total[k] && other[k + 2] < total[k + 2]))
             total[k] = other[k], total[k + 2] = other[k + 2];
+#endif
     }
 }
 
-#ifdef SRC1_T
-#define COUNTS(i) (mask[i] && run[i] == run[i])
-INLINE void FN(extremes_add)(CTX, long *total, const SRC_T *run, const SRC1_T *mask, const int n, long index)
-#else
-#define COUNTS(i) (run[i] == run[i])
-INLINE void FN(extremes_add)(CTX, long *total, const SRC_T *run, const int n, long index)
-#endif
+INLINE void FN(extremes_add)(CTX, long *total, RUNS, const int n, long index)
 {
-    KEY_T low = HIGHEST(KEY_T), high = LOWEST(KEY_T);
-    FOR_RUN(i, n, RUN) {
-        const KEY_T key = FN(key)(run[i]), lowering = COUNTS(i) ? key : HIGHEST(KEY_T), raising = COUNTS(i) ? key : LOWEST(KEY_T);
-        low = MIN(low, lowering);
-        high = MAX(high, raising);
-    }
+#if PACKED && WIDE
+    // A GPU's work-item sees too few runs for records to be rare, so each element carries its place along.
+    int low = INT_MAX, high = INT_MIN;
+    FOR_RUN(i, n, RUN) if (SELECTED(i)) low = min(low, run[i] * 256 + i), high = max(high, run[i] * 256 + (255 - i));
+    const long found[2] = {PACKED_RANK(0, low >> 8, index + (low & 255)),
+                           PACKED_RANK(1, high >> 8, index + (~high & 255))};
+    if (!MASKED || low != INT_MAX) FN(extremes_merge)(total, found);
+#else
+    KEY_T keys[2];
+    FN(run_bounds)(PASS_RUNS, n, keys, keys + 1);
     // A work-item meets its runs in order, so only a new record needs its place found.
-    if (low < total[0] || high > total[1] || total[2] < 0) {
-        int low_at = RUN, high_at = RUN;
+    EACH(k, 2) {
+        const long rank = PACKED ? PACKED_RANK(k, keys[k], index) : RANK(k, keys[k]);
+        if (rank >= total[k] && total[TOTAL_N - 2 + k] != LONG_MAX) continue;
+        int at = RUN;
         FOR_RUN(i, n, RUN) {
-            const int if_low = COUNTS(i) && FN(key)(run[i]) == low ? i : RUN;
-            const int if_high = COUNTS(i) && FN(key)(run[i]) == high ? i : RUN;
-            low_at = MIN(low_at, if_low);
-            high_at = MIN(high_at, if_high);
+            const int if_here = COUNTS(i, 0) & (FN(key)(run[i]) == keys[k]) ? i : RUN;
+            at = MIN(at, if_here);
         }
-        const long found[4] = {low, high, index + low_at, index + high_at};
-        if (low_at < RUN) FN(extremes_merge)(total, found);
+        if (at < RUN) total[k] = rank, total[TOTAL_N - 2 + k] = (PACKED ? rank : index) + at;
     }
+#endif
 }
+#endif
