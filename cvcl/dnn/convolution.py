@@ -1,0 +1,177 @@
+"""Convolution layers, and the choice of their algorithm."""
+
+import math
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cvcl.core import checks
+from cvcl.core.matmul import Epilogue, Matrix, product
+from cvcl.core.matmul_tiles import LAUNCH_TIME, cut_for
+from cvcl.core.umat import UMat
+from cvcl.dnn import layer, winograd
+from cvcl.dnn.depthwise import depthwise
+from cvcl.dnn.layer import Geometry, Pair
+from cvcl.dnn.patches import patch_columns
+from cvcl.engine import types
+from cvcl.engine.array import Array, Image, wrap
+from cvcl.engine.dispatch import optional, run
+from cvcl.engine.graph import Value, alias
+from cvcl.engine.layout import Form
+from cvcl.engine.recipe import hashable
+from cvcl.errors import bad, public
+
+__all__ = ["Conv2d", "conv2d"]
+
+# Each algorithm's Winograd tile.
+_ALGORITHMS = {"auto": 0, "im2col": 0, "winograd2": 2, "winograd4": 4}
+# Elements that a transform reads or writes in a microsecond on each compute unit, in the scale of `cut_for`.
+_STREAMED = 4500
+
+
+class _Options(NamedTuple):
+    stride: Any
+    padding: Any
+    dilation: Any
+    groups: Any
+    activation: Any
+    algorithm: Any
+
+
+def _tiles_for(weight: Value, options: _Options) -> list[int]:
+    """Check what does not depend on the input, and list the Winograd tiles that may be used; 0 stands for none."""
+    filters, _, height, width = layer.tensor("weight", weight, "K, C / groups, kh, kw")
+    layer.group_count(options.groups, filters)
+    layer.pair("padding", options.padding, 0)
+    dense = layer.pair("stride", options.stride, 1) + layer.pair("dilation", options.dilation, 1) == (1, 1, 1, 1)
+    able = [tile for tile, kernel in winograd.POINTS if dense and kernel == height == width]
+    algorithm = checks.choice("algorithm", options.algorithm, {name: repr(name) for name in _ALGORITHMS})
+    if algorithm == "auto":
+        return [0, *able]
+    if (tile := _ALGORITHMS[algorithm]) and tile not in able:
+        kernels = " or ".join(f"{kernel}x{kernel}" for each, kernel in winograd.POINTS if each == tile)
+        raise bad("algorithm", algorithm, f"another, as this one needs a {kernels} kernel with stride and dilation 1")
+    return [tile]
+
+
+def _choose(x: Value, weight: Value, options: _Options, kept: bool) -> tuple[Geometry, int]:
+    """The geometry and the Winograd tile. `kept` says that transforming the weights costs nothing."""
+    count, channels = layer.tensor("x", x, "N, C, H, W")[:2]
+    tiles, groups = _tiles_for(weight, options), int(options.groups)
+    filters, depth, *kernel = weight.shape
+    if channels != depth * groups:
+        raise bad("x", checks.described(x), f"{depth * groups} channels, for weight {weight.shape} in {groups} groups")
+    moves = layer.geometry(x.shape[2:], tuple(kernel), options.stride, options.padding, options.dilation)
+    device = x.device
+
+    def time(tile: int) -> float:
+        if not tile:
+            sizes = (filters // groups, count * math.prod(moves.result), depth * math.prod(kernel))
+            return 0 if depth == 1 else cut_for(device, groups, *sizes, 4, gathered=True).time
+        planes, blocks = (tile + kernel[0] - 1) ** 2, count * math.prod(-(-each // tile) for each in moves.result)
+        moved = (planes + tile * tile) * blocks * (channels + filters) + (not kept) * planes * filters * depth
+        multiplied = cut_for(device, planes * groups, filters // groups, blocks, depth, 4).time
+        return max(multiplied + moved / _STREAMED / device.compute_units, (4 - kept) * LAUNCH_TIME)
+
+    return moves, min(tiles, key=time)
+
+
+def _by_patches(x: Value, weight: Value, moves: Geometry, groups: int, epilogue: Epilogue) -> Value:
+    (count, channels), filters, places = x.shape[:2], weight.shape[0], math.prod(moves.result)
+    shape = (count, filters, *moves.result)
+    a = Matrix(alias(weight, (filters, weight.size // filters)))
+    # A 1x1 kernel's patches are the planes themselves, which load faster, if they are large enough to fill tiles.
+    if (moves.kernel, moves.stride, moves.padding) == ((1, 1), (1, 1), (0, 0)) and (count == 1 or places >= 512):
+        b = Matrix(alias(x, (count * channels, places)))
+        return product(a, b, shape, x.dtype, batches=count * groups, a_batches=groups, epilogue=epilogue)
+    b = Matrix(patch_columns(x, moves))
+    return product(a, b, shape, x.dtype, batches=groups, epilogue=epilogue, width=places)
+
+
+def _by_winograd(x: Value, filters: Value, moves: Geometry, tile: int, groups: int, epilogue: Epilogue) -> Value:
+    inputs = winograd.transformed_input(x, moves.kernel, tile, moves.padding, types.F32)
+    side, _, channels, _ = filters.shape
+    shape = (side, side, channels, inputs.cols)
+    products = product(Matrix(filters), Matrix(inputs), shape, types.F32, batches=side * side * groups)
+    shape = (x.shape[0], channels, *moves.result)
+    return winograd.transformed_output(products, (tile, moves.kernel[0]), shape, x.dtype, epilogue)
+
+
+def _conv(x: Value, weight: Value, bias: Value | None, transformed: Value | None, kept: bool, *given: Any) -> Value:
+    options = _Options(*given)
+    moves, tile = _choose(x, weight, options, kept)
+    epilogue, groups = layer.epilogue(bias, weight.shape[0], options.activation), int(options.groups)
+    if tile:
+        filters = transformed or winograd.transformed_filter(weight, tile, types.F32)
+        return _by_winograd(x, filters, moves, tile, groups, epilogue)
+    if options.algorithm == "auto" and weight.shape[1] == 1 and (groups > 1 or weight.shape[0] < 16):
+        return depthwise(x, weight, moves, epilogue)
+    return _by_patches(x, weight, moves, groups, epilogue)
+
+
+@public
+def conv2d(
+    x: Image,
+    weight: Image,
+    bias: Image | None = None,
+    stride: Pair = 1,
+    padding: Pair = 0,
+    dilation: Pair = 1,
+    groups: int = 1,
+    activation: str | None = None,
+    algorithm: str = "auto",
+) -> Image:
+    """Return PyTorch's `conv2d` of an NCHW tensor, then the activation: None, "relu" or "relu6".
+
+    `algorithm` is "auto", "im2col", "winograd2" or "winograd4". The result has the dtype of `x`.
+    """
+    options = (False, stride, padding, dilation, groups, activation, algorithm)
+    return run(_conv, (x, weight, optional(bias), optional(None)), options)
+
+
+def _owned(weight: Value, bias: Value | None, *given: Any) -> tuple[Value, ...]:
+    options = _Options(*given)
+    _tiles_for(weight, options)
+    layer.epilogue(bias, weight.shape[0], options.activation)
+    return (weight,) if bias is None else (weight, bias)
+
+
+@lru_cache(1024)
+def _kept_tile(shape: tuple[int, ...], weight: Form, options: tuple[Any, ...]) -> int:
+    x = Value(Form(weight.device, shape, types.F32))
+    return _choose(x, Value(weight), _Options(*options), kept=True)[1] if len(shape) == 4 and x.size else 0
+
+
+class Conv2d:
+    """`conv2d` with its own copy of the weights on the device, transformed once. `layer(x)` applies it."""
+
+    @public
+    def __init__(
+        self,
+        weight: Image,
+        bias: Image | None = None,
+        stride: Pair = 1,
+        padding: Pair = 0,
+        dilation: Pair = 1,
+        groups: int = 1,
+        activation: str | None = None,
+        algorithm: str = "auto",
+    ) -> None:
+        self._options = hashable((stride, padding, dilation, groups, activation, algorithm))
+        arrays = [UMat(each) for each in run(_owned, (weight, optional(bias)), self._options)]
+        self._weight, self._bias = arrays[0], None if bias is None else arrays[1]
+        self._transformed: dict[int, UMat] = {}
+
+    @public
+    def __call__(self, x: Image) -> Image:
+        """Return the layer's result: a UMat for a UMat, else an ndarray."""
+        shape = x.shape if isinstance(x, (Array, np.ndarray)) else ()
+        tile = _kept_tile(shape, self._weight._layout.form, self._options)
+        if tile and tile not in self._transformed:
+            self._transformed[tile] = run(winograd.transformed_filter, (self._weight,), (tile, types.F32))
+        arrays = [self._weight, self._bias, self._transformed.get(tile)]
+        if not isinstance(x, UMat):
+            # Only x decides the kind of the result.
+            arrays = [None if each is None else wrap(True, each._storage, each._layout) for each in arrays]
+        return run(_conv, (x, *map(optional, arrays)), (True, *self._options))

@@ -1,0 +1,149 @@
+// Batches of matrix products. A work-group computes BM by BN results, BK terms at a time, and a work-item TM by TN of
+// them. With SLICES, that many work-items share each block's terms.
+#include "core/quotient.h"
+#include "core/epilogue.cl"
+
+// Stores STORE_N neighbours of a row. Each `width` columns are one image of the result, `image_step` after the last.
+INLINE void FN(emit)(CTX, int batch, int m, int n, WORK_T *sums)
+{
+    if (m >= ARG(m) || n >= ARG(n)) return;
+    EACH(i, STORE_N) {
+#if SCALED
+        sums[i] *= ARG(alpha);
+#endif
+#ifdef ADDEND
+        WORK_T addend;
+        ADDEND(C_TRANSPOSED ? m : n + i, C_TRANSPOSED ? n + i : m, &addend);
+        sums[i] = FMA(WORK_T, ARG(beta), addend, sums[i]);
+#endif
+    }
+    const int image = FOLDED ? QUOTIENT(n, ARG(by_width)) : 0;
+    const long at = ((long)batch * ARG(m) + m) * ARG(width) + (n - image * ARG(width)) + image * ARG(image_step);
+    FN(finish)(ctx, sums, (uint)batch % ARG(a_batches) * ARG(m) + m, at, STORE_N);
+}
+
+#ifdef USE_gemm_total
+// Adds up the parts of a product that was split along k.
+KERNEL
+{
+    CONTEXT;
+    const uint item = get_global_id(0), row = item / ARG(n), count = ARG(batches) * ARG(m) * ARG(n);
+    if (item >= count) return;
+    WORK_T sum = 0;
+    PRAGMA(unroll 8) for (int part = 0; part < ARG(parts); part++) sum += TABLE(parts)[(long)part * count + item];
+    FN(emit)(ctx, row / ARG(m), row % ARG(m), item % ARG(n), &sum);
+}
+#else
+
+#define DOWN (BM / TM)
+#define ACROSS (BN / TN)
+#define GROUP (DOWN * ACROSS * SLICES)
+#define LANES MIN(ACROSS, 8)
+#define A_SIZE (BK * (BM + PAD))
+#define STAGE_SIZE (A_SIZE + BK * (BN + PAD))
+#define VECTOR_T PASTE(WORK_T, VN)
+#if LOOPS
+#define PANEL_LOOP(i, count) for (int i = 0; i < (count); i++)
+#else
+#define PANEL_LOOP EACH
+#endif
+
+#define PANEL(name) FN(name##_a)
+#define SIDE BM
+#define K_ALONG !A_TRANSPOSED
+#define LOAD_N A_LOAD
+#define READ SRC
+#define READ_RUN SRC_RUN
+#include "core/gemm_panel.cl"
+#define PANEL(name) FN(name##_b)
+#define SIDE BN
+#define K_ALONG B_TRANSPOSED
+#define LOAD_N B_LOAD
+#define READ SRC1
+#define READ_RUN SRC1_RUN
+#include "core/gemm_panel.cl"
+
+// A work-item's rows and columns come in runs of VM and VN, interleaved with its neighbours'.
+#define ROW_OF(i) ((i) / VM * (DOWN * VM) + (i) % VM)
+#define COLUMN_OF(j) ((j) * (ACROSS * VN))
+
+INLINE void FN(accumulate)(__local const WORK_T *a, __local const WORK_T *b, VECTOR_T sums[TM][TN / VN])
+{
+    PANEL_LOOP(k, BK / SLICES) {
+        WORK_T left[TM];
+        VECTOR_T right[TN / VN];
+#if VM > 1
+        EACH(i, TM / VM)
+            PASTE(vstore, VM)(*(__local const PASTE(WORK_T, VM) *)(a + k * SLICES * (BM + PAD) + ROW_OF(i * VM)), i, left);
+#else
+        EACH(i, TM) left[i] = a[k * SLICES * (BM + PAD) + ROW_OF(i)];
+#endif
+        EACH(j, TN / VN) right[j] = *(__local const VECTOR_T *)(b + k * SLICES * (BN + PAD) + COLUMN_OF(j));
+        EACH(i, TM) { EACH(j, TN / VN) sums[i][j] = fma((VECTOR_T)(left[i]), right[j], sums[i][j]); }
+    }
+}
+
+#if LOOPS
+// Keeps a CPU compiler from vectorising across work-items as well.
+__attribute__((vec_type_hint(VECTOR_T)))
+#endif
+KERNEL
+{
+    CONTEXT;
+    __local VECTOR_T memory[MAX(2 * STAGE_SIZE, SLICES > 1 ? SLICES * BM * BN : 0) / VN];
+    __local WORK_T *const stages = (__local WORK_T *)memory;
+
+    const uint item = get_local_id(0), slice = SLICES > 1 ? item / (DOWN * ACROSS) : 0, place = item % (DOWN * ACROSS);
+    const int row = place / LANES % DOWN * VM, column = (place / (LANES * DOWN) * LANES + place % LANES) * VN;
+    const int tile = get_group_id(0), strip = QUOTIENT(tile, ARG(by_down)), layer = QUOTIENT(strip, ARG(by_across));
+    const int m0 = (tile - strip * ARG(down)) * BM, n0 = (strip - layer * ARG(across)) * BN;
+    const int part = QUOTIENT(layer, ARG(by_batches)), batch = layer - part * ARG(batches);
+    const int a_top = (uint)batch % ARG(a_batches) * (A_TRANSPOSED ? ARG(k) : ARG(m));
+    const int b_top = batch * (B_TRANSPOSED ? ARG(n) : ARG(k));
+
+    // The incomplete panel comes first, so that the loop needs no tests.
+    const int first_k = part * ARG(part_k), end_k = min(first_k + ARG(part_k), ARG(k));
+    int k0 = first_k - ((first_k - end_k) & (BK - 1));
+    WORK_T held_a[BM * BK / GROUP], held_b[BN * BK / GROUP];
+    FN(fetch_a)(ctx, item, a_top, m0, ARG(m), k0, true, first_k, held_a);
+    FN(fetch_b)(ctx, item, b_top, n0, ARG(n), k0, true, first_k, held_b);
+
+    VECTOR_T sums[TM][TN / VN];
+    EACH(i, TM) { EACH(j, TN / VN) sums[i][j] = 0; }
+    int stage = 0;
+    PRAGMA(unroll 1) do {
+        FN(place_a)(item, held_a, stages + stage);
+        FN(place_b)(item, held_b, stages + stage + A_SIZE);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        k0 += BK;
+        // The next panels are on their way while these are multiplied.
+        if (k0 < end_k) {
+            FN(fetch_a)(ctx, item, a_top, m0, ARG(m), k0, false, 0, held_a);
+            FN(fetch_b)(ctx, item, b_top, n0, ARG(n), k0, false, 0, held_b);
+        }
+        __local const WORK_T *a = stages + stage + slice * (BM + PAD) + row;
+        FN(accumulate)(a, stages + stage + A_SIZE + slice * (BN + PAD) + column, sums);
+        stage = STAGE_SIZE - stage;
+    } while (k0 < end_k);
+
+#if SLICES > 1
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH(i, TM) {
+        EACH(j, TN / VN) memory[((slice * BM + row + ROW_OF(i)) * BN + column + COLUMN_OF(j)) / VN] = sums[i][j];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int at = item; at < BM * BN; at += GROUP) {
+        WORK_T sum = 0;
+        EACH(each, SLICES) sum += stages[each * BM * BN + at];
+        FN(emit)(ctx, layer, m0 + at / BN, n0 + at % BN, &sum);
+    }
+#else
+    PANEL_LOOP(j, TN / VN) PANEL_LOOP(i, TM) {
+        WORK_T run[VN];
+        PASTE(vstore, VN)(sums[i][j], 0, run);
+        PANEL_LOOP(c, VN / STORE_N)
+            FN(emit)(ctx, layer, m0 + row + ROW_OF(i), n0 + column + COLUMN_OF(j) + c * STORE_N, run + c * STORE_N);
+    }
+#endif
+}
+#endif

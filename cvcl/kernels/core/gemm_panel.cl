@@ -1,0 +1,55 @@
+// Moving one operand's panel, SIDE by BK, through registers into local memory, where it lies as [k][side].
+// Needs: PANEL(name), SIDE, K_ALONG (whether k runs along the source's rows), LOAD_N, READ and READ_RUN.
+
+// Neighbouring work-items read neighbouring runs; along k only eight elements, which then fall in different banks.
+#if K_ALONG
+#define ALONG MAX(MIN(BK, MAX(8, LOAD_N)) / LOAD_N, GROUP / SIDE)
+#define RUNS (BK / LOAD_N / ALONG)
+#else
+#define ALONG MAX(MIN(SIDE / LOAD_N, 32), GROUP / BK)
+#define RUNS (SIDE / LOAD_N / ALONG)
+#endif
+#define LINES (SIDE * BK / GROUP / LOAD_N / RUNS)
+#define RUN_AT(item, run) (((item) % ALONG + (run) * ALONG) * LOAD_N)
+#define LINE_AT(item, line) ((item) / ALONG + (line) * (GROUP / ALONG))
+
+// Places past `size` repeat the last one, and their results are dropped. Places before `first_k` count as zero.
+INLINE void PANEL(fetch)(CTX, uint item, int top, int start, int size, int k0, const bool partial, int first_k, WORK_T *held)
+{
+    PANEL_LOOP(line, LINES) PANEL_LOOP(run, RUNS) {
+        const int side = min(start + (int)(K_ALONG ? LINE_AT(item, line) : RUN_AT(item, run)), size - (K_ALONG ? 1 : LOAD_N));
+        const int k = k0 + (int)(K_ALONG ? RUN_AT(item, run) : LINE_AT(item, line));
+        WORK_T *out = held + (line * RUNS + run) * LOAD_N;
+        if (partial && k < first_k) {
+            EACH(i, LOAD_N) out[i] = 0;
+        } else if (LOAD_N == 1) {
+            READ(K_ALONG ? k : side, top + (K_ALONG ? side : k), out);
+        } else {
+            READ_RUN(K_ALONG ? k : side, top + (K_ALONG ? side : k), LOAD_N, out);
+        }
+    }
+}
+
+INLINE void PANEL(place)(uint item, const WORK_T *held, __local WORK_T *panel)
+{
+    PANEL_LOOP(line, LINES) PANEL_LOOP(run, RUNS) {
+        const WORK_T *in = held + (line * RUNS + run) * LOAD_N;
+#if K_ALONG
+        EACH(i, LOAD_N) panel[(RUN_AT(item, run) + i) * (SIDE + PAD) + LINE_AT(item, line)] = in[i];
+#elif LOAD_N == 1
+        panel[LINE_AT(item, line) * (SIDE + PAD) + RUN_AT(item, run)] = in[0];
+#else
+        __local WORK_T *to = panel + LINE_AT(item, line) * (SIDE + PAD) + RUN_AT(item, run);
+        *(__local PASTE(WORK_T, LOAD_N) *)to = PASTE(vload, LOAD_N)(0, in);
+#endif
+    }
+}
+
+#undef ALONG
+#undef RUNS
+#undef PANEL
+#undef SIDE
+#undef K_ALONG
+#undef LOAD_N
+#undef READ
+#undef READ_RUN

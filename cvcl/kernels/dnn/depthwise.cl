@@ -1,0 +1,81 @@
+// Convolution, or with TRANSPOSED its transpose, where each plane of the result reads one plane of the input.
+// A work-item computes BLOCK_H by STORE_N results.
+#include "core/quotient.h"
+#define WORK_T float
+#include "core/epilogue.cl"
+
+INLINE float FN(pixel)(CTX, __global const STORED(X_T) *plane, int y, int x)
+{
+    const bool inside = ((uint)y < (uint)ARG(image_h)) & ((uint)x < (uint)ARG(image_w));
+    return inside ? UNPACK(X_T, plane[(long)y * ARG(image_w) + x]) : 0;
+}
+
+#ifdef KW
+// With the geometry compiled in, a block's inputs are loaded once. A transposed block is whole strides, so all blocks
+// meet the same taps.
+#if TRANSPOSED
+#define BEFORE(A) ((K##A - 1) / S##A)
+#define ORIGIN(A, start, padding) ((start) / S##A + (padding) / S##A - BEFORE(A))
+#define SPOT(A, i, tap) ((i) + PHASE_##A + BEFORE(A) * S##A + S##A - (tap))
+#define MEETS(A, i, tap) (SPOT(A, i, tap) % S##A == 0)
+#define PLACE(A, i, tap) (SPOT(A, i, tap) / S##A - 1)
+#define EXTENT(A, count) (PLACE(A, (count) - 1, 0) + 1)
+#else
+#define ORIGIN(A, start, padding) ((start) * S##A - (padding))
+#define MEETS(A, i, tap) 1
+#define PLACE(A, i, tap) ((i) * S##A + (tap) * D##A)
+#define EXTENT(A, count) (PLACE(A, (count) - 1, K##A - 1) + 1)
+#endif
+
+INLINE void FN(block)(CTX, __global const STORED(X_T) *plane, int channel, int top, int left, float *sums)
+{
+    const int y = ORIGIN(H, top, ARG(padding_h)), x = ORIGIN(W, left, ARG(padding_w));
+    __global const STORED(WEIGHT_T) *weights = TABLE(weight) + (long)channel * (KH * KW);
+    float patch[EXTENT(H, BLOCK_H)][EXTENT(W, STORE_N)];
+    EACH(i, EXTENT(H, BLOCK_H)) { EACH(j, EXTENT(W, STORE_N)) patch[i][j] = FN(pixel)(ctx, plane, y + i, x + j); }
+    EACH(a, KH) EACH(b, KW) {
+        const float weight = UNPACK(WEIGHT_T, weights[a * KW + b]);
+        EACH(i, BLOCK_H) EACH(j, STORE_N) if (MEETS(H, i, a) && MEETS(W, j, b))
+            sums[i * STORE_N + j] = FMA(float, weight, patch[PLACE(H, i, a)][PLACE(W, j, b)], sums[i * STORE_N + j]);
+    }
+}
+#else
+// The taps that meet the image, and the pixel that each meets.
+#if TRANSPOSED
+#define FOR_TAPS(tap, at, start, A) \
+    for (int at = MIN(((start) + ARG(padding_##A)) / ARG(stride_##A), ARG(image_##A) - 1), \
+             tap = (start) + ARG(padding_##A) - at * ARG(stride_##A); \
+         at >= 0 && tap < ARG(kernel_##A); at--, tap += ARG(stride_##A))
+#else
+#define FOR_TAPS(tap, at, start, A) \
+    for (int tap = 0, at = (start) * ARG(stride_##A) - ARG(padding_##A); tap < ARG(kernel_##A); \
+         tap++, at += ARG(dilation_##A))
+#endif
+
+INLINE void FN(block)(CTX, __global const STORED(X_T) *plane, int channel, int top, int left, float *sum)
+{
+    FOR_TAPS(a, y, top, h) FOR_TAPS(b, x, left, w) {
+        const float weight = UNPACK(WEIGHT_T, TABLE(weight)[((long)channel * ARG(kernel_h) + a) * ARG(kernel_w) + b]);
+        *sum = FMA(float, weight, FN(pixel)(ctx, plane, y, x), *sum);
+    }
+}
+#endif
+
+KERNEL
+{
+    CONTEXT;
+    const int item = get_global_id(0);
+    if (item >= ARG(count)) return;
+    const int strip = QUOTIENT(item, ARG(by_across)), plane = QUOTIENT(strip, ARG(by_down));
+    const int top = (strip - plane * ARG(down)) * BLOCK_H, left = (item - strip * ARG(across)) * STORE_N;
+    const int channel = plane - QUOTIENT(plane, ARG(by_channels)) * ARG(channels);
+    const long first = (long)QUOTIENT(plane, ARG(by_multiplier)) * ARG(image_h) * ARG(image_w);
+
+    float sums[BLOCK_H * STORE_N];
+    EACH(i, BLOCK_H * STORE_N) sums[i] = 0;
+    FN(block)(ctx, TABLE(x) + first, channel, top, left, sums);
+    EACH(i, BLOCK_H) if (top + i < ARG(result_h)) {
+        const long at = ((long)plane * ARG(result_h) + top + i) * ARG(result_w) + left;
+        FN(finish)(ctx, sums + i * STORE_N, channel, at, ARG(result_w) - left);
+    }
+}

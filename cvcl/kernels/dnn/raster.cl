@@ -1,0 +1,87 @@
+// Copies of strided 3-D blocks. Each work-group moves one tile, of 2^TILE_BITS elements, of one region.
+
+// A row of the table `regions`. Axis 0 is the one along which the result is densest.
+typedef struct {
+    long src_offset, dst_offset, src_stride[3], dst_stride[3];
+    // An element's number within a tile has a field of bits for each axis, in one order to read and one to write.
+    int size[3], bits[3], read_shift[3], write_shift[3], tiles[2], source, first_tile;
+} FN(Region);
+
+#define TILE (1 << TILE_BITS)
+#define FIELD(number, shift, axis) ((number) >> region.shift[axis] & ((1 << region.bits[axis]) - 1))
+#define CAST(stored) (SAME_TYPE ? (STORED(DST_T))(stored) : PACK(DST_T, SAT(DST_T, S0_T, UNPACK(S0_T, stored))))
+// A gap after every 32 elements spreads a column over the banks.
+#define SLOT(number) ((number) + ((number) >> 5))
+
+KERNEL
+{
+    CONTEXT;
+    __global const FN(Region) *regions = (__global const FN(Region) *)TABLE(regions);
+    const int id = get_group_id(0);
+    int which = 0;
+    for (int count = ARG(count); count > 1; count -= count / 2)
+        if (regions[which + count / 2].first_tile <= id) which += count / 2;
+    const FN(Region) region = regions[which];
+
+    __global const STORED(S0_T) *const sources[] = {SOURCES};
+    __global const STORED(S0_T) *from = sources[0];
+    EACH(i, sizeof(sources) / sizeof(*sources)) if (i == region.source) from = sources[i];
+    __global STORED(DST_T) *to = DST + region.dst_offset;
+    from += region.src_offset;
+    const uint tile = id - region.first_tile, strip = tile / region.tiles[0], layer = strip / region.tiles[1];
+    const uint corner[3] = {tile - strip * region.tiles[0], strip - layer * region.tiles[1], layer};
+    int left[3];
+    EACH(axis, 3) {
+        const int start = corner[axis] << region.bits[axis];
+        from += start * region.src_stride[axis];
+        to += start * region.dst_stride[axis];
+        left[axis] = MIN(region.size[axis] - start, 1 << region.bits[axis]);
+    }
+
+#if LOOPS
+    for (int z = 0; z < left[2]; z++) {
+        for (int y = 0; y < left[1]; y++) {
+            __global const STORED(S0_T) *in = from + z * region.src_stride[2] + y * region.src_stride[1];
+            __global STORED(DST_T) *out = to + z * region.dst_stride[2] + y * region.dst_stride[1];
+            if (region.src_stride[0] == 1 && region.dst_stride[0] == 1) {
+                FOR_RUN(x, left[0], TILE) out[x] = CAST(in[x]);
+            } else {
+                for (int x = 0; x < left[0]; x++) out[x * region.dst_stride[0]] = CAST(in[x * region.src_stride[0]]);
+            }
+        }
+    }
+#else
+    const int item = get_local_id(0);
+    STORED(S0_T) held[TILE / GROUP];
+    EACH(i, TILE / GROUP) {
+        OFFSET_T at = 0;
+        bool inside = true;
+        EACH(axis, 3) {
+            const int place = FIELD(item + i * GROUP, read_shift, axis);
+            at += place * (OFFSET_T)region.src_stride[axis];
+            inside &= place < left[axis];
+        }
+        held[i] = inside ? from[at] : 0;
+    }
+#if TURNS
+    __local STORED(S0_T) turned[SLOT(TILE)];
+    EACH(i, TILE / GROUP) {
+        int number = 0;
+        EACH(axis, 3) number |= FIELD(item + i * GROUP, read_shift, axis) << region.write_shift[axis];
+        turned[SLOT(number)] = held[i];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH(i, TILE / GROUP) held[i] = turned[SLOT(item + i * GROUP)];
+#endif
+    EACH(i, TILE / GROUP) {
+        OFFSET_T at = 0;
+        bool inside = true;
+        EACH(axis, 3) {
+            const int place = FIELD(item + i * GROUP, write_shift, axis);
+            at += place * (OFFSET_T)region.dst_stride[axis];
+            inside &= place < left[axis];
+        }
+        if (inside) to[at] = CAST(held[i]);
+    }
+#endif
+}
