@@ -91,13 +91,19 @@ def _padded_length(length: int) -> int:
     return min(odd << (-(-least // odd) - 1).bit_length() for odd in (1, 3, 5, 9))
 
 
-def transformed(reader: Reader, writer: Writer, length: int, lines: int, columns: bool = False) -> Any:
-    """The forward transform of `lines` rows or columns: a `Value`, or `Strips` if the writer says `between`."""
+def transformed(
+    reader: Reader, writer: Writer, length: int, lines: int, columns: bool = False, count: int = 0, kept: int = 0
+) -> Any:
+    """The forward transform of `lines` rows or columns: a `Value`, or `Strips` if the writer says `between`.
+
+    With `count`, only so many elements of a line are read and the rest are zero. With `kept`, only so many are written.
+    """
+    count, kept = count or length, kept or length
     like = reader.source.value if isinstance(reader.source, Strips) else reader.source
     kernel = kernel_for(like.device, like.dtype)
     job = _Job(kernel, lines, columns)
     if _factors(kernel, length, columns):
-        return job.chain(reader, writer, length, length, length)
+        return job.chain(reader, writer, length, count, kept)
 
     padded = _padded_length(length)
     limit = min(MAX_EXTENT, like.device.max_buffer) // (2 * like.dtype.itemsize)
@@ -113,9 +119,9 @@ def transformed(reader: Reader, writer: Writer, length: int, lines: int, columns
     weights = chirp if writer.weights is None else chirp * writer.weights
     writer = replace(writer, weights=weights.conj(), conjugate=not writer.conjugate)
     if kernel.convolves and kernel.fits(padded, columns):
-        return job.step(reader, writer, padded, padded, 1, length, length, response)
-    spectrum = job.chain(reader, job.between(padded), padded, length, padded)
-    return job.chain(Reader("buffer", spectrum, True, response), writer, padded, padded, length)
+        return job.step(reader, writer, padded, padded, 1, count, kept, response)
+    spectrum = job.chain(reader, job.between(padded), padded, count, padded)
+    return job.chain(Reader("buffer", spectrum, True, response), writer, padded, padded, kept)
 
 
 @dataclass(frozen=True)

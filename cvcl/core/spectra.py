@@ -11,7 +11,7 @@ from cvcl.core.fft_kernels import roots
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import run
-from cvcl.engine.graph import Value, gather, image_shape, point, shape_with, shown_as
+from cvcl.engine.graph import Value, gather, image_shape, point, shown_as
 from cvcl.engine.views import remapped
 from cvcl.errors import bad, public
 
@@ -32,10 +32,12 @@ def _flags(flags: Any, family: str) -> int:
     return int(flags)
 
 
-def _first_rows(src: Value, rows: int) -> Value:
-    """`src` with zeros from this row on."""
-    top = remapped(src, image_shape(rows, src.cols, src.cn), (0, 0))
-    return bordered(top, 0, src.rows - rows, 0, 0, BORDER_CONSTANT)
+def _top(src: Value, rows: int) -> Value:
+    return src if rows == src.rows else remapped(src, image_shape(rows, src.cols, src.cn), (0, 0))
+
+
+def _extended(src: Value, rows: int) -> Value:
+    return src if rows == src.rows else bordered(src, 0, rows - src.rows, 0, 0, BORDER_CONSTANT)
 
 
 def _as_row(column: Value) -> Value:
@@ -43,7 +45,7 @@ def _as_row(column: Value) -> Value:
 
 
 def _shaped_like(result: Value, src: Value) -> Value:
-    shape = image_shape(src.rows, src.cols, result.cn) if src.form.lead else shape_with(src, result.cn)
+    shape = image_shape(src.rows, src.cols, result.cn) if src.form.lead else (src.cols, 2)[: result.cn]
     return result if result.shape == shape else shown_as(result, shape)
 
 
@@ -56,26 +58,36 @@ def _rows(src: Value, inverse: bool, cn: int, gain: float) -> Value:
     return result
 
 
-def _plane(src: Value, inverse: bool, cn: int, gain: float) -> Value:
-    """Transform both axes. Two real rows travel as one complex row, and only half the columns are transformed."""
-    rows, cols = src.rows, src.cols
-    shape, row_pairs, half = image_shape(rows, cols, cn), (rows + 1) // 2, cols // 2 + 1
-    result: Value
-    if src.cn == cn == 2:
-        middle = transformed(Reader("plain", src, inverse), Writer("complex", (rows, cols), between=True), cols, rows)
-        writer = Writer("complex", shape, gain=gain, conjugate=inverse)
-        result = transformed(Reader("buffer", middle), writer, rows, cols, columns=True)
-    elif inverse:
-        reader = Reader("packed_columns" if src.cn == 1 else "plain", src, conjugate=True)
-        writer = Writer("complex", (rows, half), between=True, conjugate=True)
-        middle = transformed(reader, writer, rows, half, columns=True)
-        writer = Writer("row_pairs", shape, gain=gain, conjugate=True)
-        result = transformed(Reader("half_pairs", middle, conjugate=True), writer, cols, row_pairs)
-    else:
-        writer = Writer("folded", (2 * row_pairs, half), between=True, gain=0.5)
-        middle = transformed(Reader("row_pairs", src), writer, cols, row_pairs)
-        writer = Writer("mirrored" if cn == 2 else "packed_columns", shape, gain=gain)
-        result = transformed(Reader("folded", middle), writer, rows, half, columns=True)
+def _complex_plane(src: Value, rows: int, inverse: bool, gain: float) -> Value:
+    """The transform of a complex image, extended with zeros to this many rows."""
+    writer = Writer("complex", (src.rows, src.cols), between=True)
+    middle = transformed(Reader("plain", src, inverse), writer, src.cols, src.rows)
+    writer = Writer("complex", (rows, src.cols, 2), gain=gain, conjugate=inverse)
+    result: Value = transformed(Reader("buffer", middle), writer, rows, src.cols, columns=True, count=src.rows)
+    return result
+
+
+def real_spectrum(src: Value, rows: int, gain: float = 1, cn: int = 1) -> Value:
+    """The spectrum of a real image, extended with zeros to this many rows: packed, or with `cn` 2, whole.
+
+    Two real rows travel as one complex row, and only half of the columns are transformed.
+    """
+    row_pairs, half = (src.rows + 1) // 2, src.cols // 2 + 1
+    writer = Writer("folded", (2 * row_pairs, half), between=True, gain=0.5)
+    middle = transformed(Reader("row_pairs", src), writer, src.cols, row_pairs)
+    writer = Writer("mirrored" if cn == 2 else "packed_columns", image_shape(rows, src.cols, cn), gain=gain)
+    result: Value = transformed(Reader("folded", middle), writer, rows, half, columns=True, count=src.rows)
+    return result
+
+
+def real_values(spectrum: Value, rows: int, gain: float = 1) -> Value:
+    """The first `rows` of the real image that has this spectrum, which is packed or whole."""
+    half = spectrum.cols // 2 + 1
+    reader = Reader("packed_columns" if spectrum.cn == 1 else "plain", spectrum, conjugate=True)
+    writer = Writer("complex", (rows, half), between=True, conjugate=True)
+    middle = transformed(reader, writer, spectrum.rows, half, columns=True, kept=rows)
+    writer = Writer("row_pairs", (rows, spectrum.cols), gain=gain, conjugate=True)
+    result: Value = transformed(Reader("half_pairs", middle, conjugate=True), writer, spectrum.cols, (rows + 1) // 2)
     return result
 
 
@@ -94,10 +106,16 @@ def fourier(src: Value, flags: Any = 0, nonzero_rows: Any = 0, inverse: bool = F
             raise bad("nonzeroRows", nonzero_rows, "0 for a single column, unless DFT_ROWS is set")
         return _shaped_like(_rows(_as_row(src), inverse, cn, gain), src)
 
-    cut, cut_result = 0 < nonzero_rows < src.rows, inverse and cn == 1 and not by_rows
-    lines = _first_rows(src, nonzero_rows) if cut and not cut_result else src
-    result = (_rows if by_rows else _plane)(lines, inverse, cn, gain)
-    return _shaped_like(_first_rows(result, nonzero_rows) if cut and cut_result else result, src)
+    rows = nonzero_rows if 0 < nonzero_rows < src.rows else src.rows
+    if by_rows:
+        result = _extended(_rows(_top(src, rows), inverse, cn, gain), src.rows)
+    elif src.cn == cn == 2:
+        result = _complex_plane(_top(src, rows), src.rows, inverse, gain)
+    elif inverse:
+        result = _extended(real_values(src, rows, gain), src.rows)
+    else:
+        result = real_spectrum(_top(src, rows), src.rows, gain, cn)
+    return _shaped_like(result, src)
 
 
 @public
@@ -138,7 +156,8 @@ def _cosine(src: Value, flags: Any, inverse: bool) -> Value:
     result = _cosine_lines(_as_row(src) if src.cols == 1 and not flags & DCT_ROWS else src, inverse, False)
     if result.rows > 1 and not flags & DCT_ROWS:
         result = _cosine_lines(result, inverse, True)
-    return _shaped_like(result, src)
+    shape = (src.rows, src.cols)
+    return result if result.shape == shape else shown_as(result, shape)
 
 
 @public
@@ -164,7 +183,7 @@ def spectrum_product(a: Value, b: Value, flags: Any = 0, conjugate: Any = False)
     if a.cn == 2:
         return point("core/spectra.cl:complex_product", a, b, dtype=a.dtype, cn=2, args=args)
     args["by_rows"] = int(by_rows)
-    shape = shape_with(a, 1)
+    shape = (a.rows, a.cols)
     function = "core/spectra.cl:packed_product"
     return gather(function, a, b, shape=shape, dtype=a.dtype, args=args, taps=2, has_run=True, reach=(1, 2), cost=8)
 

@@ -1,0 +1,76 @@
+// Each window's sums, by sliding along rows and then down columns: the cost does not depend on the window's size.
+// Between the two, a row holds CN + 1 lines: each channel's sums, then the sums of squares over all channels.
+#include "imgproc/match/match.h"
+#include "imgproc/match/sum.cl"
+#define LINE(y, plane) (((long)(y) * (CN + 1) + (plane)) * ARG(cols))
+
+#ifdef USE_slide_along
+INLINE void take(Sum *sums, __global const IMAGE_T *pixel, const Factor sign)
+{
+    EACH(c, CN) {
+        const Sum value = sum_of(sign * pixel[c]);
+        sums[c] = plus(sums[c], value);
+        sums[CN] = plus(sums[CN], times(value, pixel[c]));
+    }
+}
+
+KERNEL
+{
+    CONTEXT;
+    const long y = get_global_id(0) / ARG(bands);
+    const int first = get_global_id(0) % ARG(bands) * ARG(band), end = first + MIN(ARG(band), ARG(cols) - first);
+    if (y >= DST_ROWS) return;
+    __global const IMAGE_T *row = TABLE(image) + y * (ARG(cols) + ARG(width) - 1) * CN;
+    Sum sums[CN + 1];
+    EACH(c, CN + 1) sums[c] = 0;
+    for (int x = first; x < first + ARG(width) - 1; x++) take(sums, row + x * CN, 1);
+    for (int x = first; x < end; x++) {
+        take(sums, row + (x + ARG(width) - 1) * CN, 1);
+        EACH(c, CN + 1) ((__global Sum *)DST)[LINE(y, c) + x] = sums[c];
+        take(sums, row + x * CN, -1);
+    }
+}
+
+#else
+#if PAIRED
+#define ROW_SUM(y, plane, x) ((__global const Sum *)TABLE(row_sums))[LINE(y, plane) + (x)]
+#else
+#define ROW_SUM(y, plane, x) (Sum)TABLE(row_sums)[LINE(y, plane) + (x)]
+#endif
+
+// A work-item takes SPAN columns of a band of rows, and scores each window.
+KERNEL
+{
+    CONTEXT;
+    const int across = (ARG(cols) + SPAN - 1) / SPAN, x = get_global_id(0) % across * SPAN;
+    const long first = get_global_id(0) / across * ARG(band);
+    if (first >= DST_ROWS) return;
+    const int end = MIN(first + ARG(band), DST_ROWS), n = SPAN > 1 ? MIN(SPAN, ARG(cols) - x) : 1;
+    const float share = 1 / ((float)ARG(width) * ARG(height));
+    Sum sums[CN + 1][SPAN];
+    MatchFacts facts[CN];
+    EACH(c, CN) facts[c] = ((__global const MatchFacts *)TABLE(facts))[c];
+    EACH(c, CN + 1) { FOR_RUN(i, n, SPAN) sums[c][i] = 0; }
+    for (int y = first; y < first + ARG(height) - 1; y++) {
+        EACH(c, CN + 1) { FOR_RUN(i, n, SPAN) sums[c][i] = plus(sums[c][i], ROW_SUM(y, c, x + i)); }
+    }
+    for (int y = first; y < end; y++) {
+        EACH(c, CN + 1) { FOR_RUN(i, n, SPAN) sums[c][i] = plus(sums[c][i], ROW_SUM(y + ARG(height) - 1, c, x + i)); }
+        FOR_RUN(i, n, SPAN) {
+            MatchTerms terms = {TABLE(products)[(long)y * ARG(products_step) + x + i], 0, 0, 0, 0, 0};
+            Sum squares = sums[CN][i];
+            EACH(c, CN) {
+                // Squares about a number near the mean are exact; what is left over is small.
+                const Factor near = rounded(sums[c][i]) * share + (PAIRED ? 0 : 0.5f);
+                const Sum over = plus(sums[c][i], times(times(sum_of(-near), ARG(width)), ARG(height)));
+                squares = plus(squares, times(plus(sums[c][i], over), -near));
+                terms.variance -= rounded(over) * rounded(over) * share;
+                match_channel(&terms, facts[c], METHOD, near + rounded(over) * share, 0);
+            }
+            terms.variance += rounded(squares);
+            DST[(long)y * ARG(cols) + x + i] = match_score(terms, METHOD, false);
+        }
+        EACH(c, CN + 1) { FOR_RUN(i, n, SPAN) sums[c][i] = plus(sums[c][i], -ROW_SUM(y, c, x + i)); }
+    }
+}
+#endif
