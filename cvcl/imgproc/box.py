@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 
 from cvcl.core import checks
-from cvcl.core.border import BORDER_DEFAULT, Roi, with_parent
+from cvcl.core.border import BORDER_DEFAULT, BORDER_REPLICATE, Roi, with_parent
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import run
-from cvcl.engine.graph import Value
+from cvcl.engine.graph import Value, whole
+from cvcl.engine.schedule import schedule_for
 from cvcl.engine.types import DType
 from cvcl.errors import public
 from cvcl.imgproc.linear import result_depth
-from cvcl.imgproc.windows import MAX_SIDE, Fold, placement, separable
+from cvcl.imgproc.windows import MAX_SIDE, Fold, Placement, limits_for, placement, separable
 
 __all__ = ["blur", "boxFilter"]
 
@@ -40,13 +41,53 @@ def _box_fold(src: Value, dtype: DType, longest: int, area: int, normalize: bool
     return Fold(mid, work, dtype, "SCALE", {"scale": types.float_for(src.dtype, dtype).type(1 / area)})
 
 
+def _slid_down(src: Value, place: Placement, height: int, fold: Fold) -> Value:
+    """Column sums, at a cost that does not grow with their height."""
+    _, _, cols, rows = place.rectangle(src)
+    wide = schedule_for(src.device).wide
+    span = max((4 if wide else 1024) // src.cn, 1)
+    band = max(32 if wide else 128, height)
+    sums = fold.unfinished._replace(work=types.F64) if src.dtype.kind == "f" else fold.unfinished
+    return whole(
+        "imgproc/running.cl:slide_down",
+        src,
+        shape=place.shape(src),
+        dtype=fold.mid,
+        grid=(-(-cols // span), -(-rows // band)),
+        group=(schedule_for(src.device).group, 1),
+        macros={**sums.macros, "BORDER": place.border, "SPAN": span},
+        args={**place.args(src), "side": height, "band": band},
+        rereads=3,
+        reach=span,
+    )
+
+
 def box_filter(src: Value, roi: Roi, ddepth: Any, ksize: Any, anchor: Any, normalize: Any, border_type: Any) -> Value:
     """The builder of `boxFilter` and `blur`."""
     dtype = result_depth(src, ddepth)
     width, height = checks.integers("ksize", ksize, 2, 1, MAX_SIDE)
     normalize = bool(checks.number("normalize", normalize))
     place = placement(roi, (width, height), anchor, border_type)
-    return separable(src, place, width, height, _box_fold(src, dtype, max(width, height), width * height, normalize))
+    fold = _box_fold(src, dtype, max(width, height), width * height, normalize)
+    limit = limits_for(src).split
+    # A float sum that slides needs float64, or it drifts.
+    if max(width, height) <= limit or (src.dtype.kind == "f" and not src.device.fp64):
+        return separable(src, place, width, height, fold)
+    if height > 1:
+        # The column sums reach as far as the rows' windows will, so those never meet a border.
+        x, y, cols, rows = place.rectangle(src)
+        columns = place._replace(roi=(x, y, cols + width - 1, rows))
+        src = (
+            _slid_down(src, columns, height, fold)
+            if height > limit
+            else separable(src, columns, 1, height, fold.unfinished)
+        )
+        place = Placement((0, 0, cols, rows), (0, 0), BORDER_REPLICATE)
+    # Where a run starts depends on the stages around it, so sliding would make fused floats differ from plain ones.
+    if width <= limit or src.dtype.kind == "f":
+        return separable(src, place, width, 1, fold._replace(mid=fold.work))
+    args = {**fold.args, "side": width}
+    return place.gather("imgproc/running.cl:slide_across", src, fold.macros, args, dtype=dtype)
 
 
 @public

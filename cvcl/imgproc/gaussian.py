@@ -1,6 +1,5 @@
 """Gaussian smoothing."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from cvcl.engine.graph import Value
 from cvcl.engine.types import DType
 from cvcl.errors import bad, public
 from cvcl.imgproc.linear import correlated_apart
-from cvcl.imgproc.windows import DEPTHS, MAX_SIDE, Fold, Placement, separable
+from cvcl.imgproc.windows import DEPTHS, MAX_SIDE, Fold, Placement, not_nan, separable
 
 __all__ = ["GaussianBlur", "getGaussianKernel"]
 
@@ -55,13 +54,6 @@ def _fixed_point(weights: NDArray[np.float64], dtype: DType) -> NDArray[Any]:
     return np.array([*side, one - 2 * sum(side), *side[::-1]]).astype(dtype)
 
 
-def _sigma(name: str, value: Any) -> float:
-    sigma = checks.number(name, value)
-    if math.isnan(sigma):
-        raise bad(name, value, "a number other than NaN")
-    return sigma
-
-
 def _side(size: int, sigma: float, dtype: DType, ksize: Any) -> int:
     if size <= 0 and sigma > 0:
         size = round(min(sigma, MAX_SIDE) * (6 if dtype == types.U8 else 8) + 1) | 1
@@ -76,7 +68,7 @@ def gaussian_blur(src: Value, roi: Roi, ksize: Any, sigma_x: Any, sigma_y: Any, 
     """The builder of `GaussianBlur`."""
     checks.image("src", src, DEPTHS)
     border = border_mode(border_type)
-    sigmas = [_sigma("sigmaX", sigma_x), _sigma("sigmaY", sigma_y)]
+    sigmas = [not_nan("sigmaX", sigma_x), not_nan("sigmaY", sigma_y)]
     sigmas[1] = sigmas[1] if sigmas[1] > 0 else sigmas[0]
     sizes = (0, 0) if ksize is None else checks.integers("ksize", ksize, 2)
     lines = []
@@ -122,5 +114,5 @@ def kernel_depth(ktype: Any) -> DType:
 @public
 def getGaussianKernel(ksize: int, sigma: float, ktype: Any = CV_64F) -> NDArray[Any]:
     """Return a (ksize, 1) column of Gaussian weights that sum to 1. A `sigma` of 0 or less follows from `ksize`."""
-    weights = _weights(checks.integer("ksize", ksize, 1, _LONGEST_KERNEL), _sigma("sigma", sigma))
+    weights = _weights(checks.integer("ksize", ksize, 1, _LONGEST_KERNEL), not_nan("sigma", sigma))
     return weights.astype(kernel_depth(ktype)).reshape(-1, 1)

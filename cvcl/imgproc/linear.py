@@ -11,13 +11,14 @@ from cvcl.core.depths import dtype_for
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import run
-from cvcl.engine.graph import Value, Window
+from cvcl.engine.graph import Value
 from cvcl.engine.types import DType
 from cvcl.errors import Text, bad, public
 from cvcl.imgproc.windows import (
     DEPTHS,
     Fold,
     Placement,
+    dense,
     kernel_matrix,
     limits_for,
     on_host,
@@ -80,20 +81,6 @@ def correlated(src: Value, place: Placement, kernel: NDArray[Any], dtype: DType,
     if skips and kernel.size > 9 and not weights.all():
         return swept(src, place, weights, fold)
     return dense(src, place, weights != 0 if skips else np.ones(kernel.shape, bool), fold, weights)
-
-
-def dense(src: Value, place: Placement, taps: NDArray[Any], fold: Fold, weights: NDArray[Any] | None = None) -> Value:
-    """Fold the true `taps` of a window of up to 64 pixels. Each pattern of taps is a kernel to build."""
-    pattern = sum(1 << int(at) for at in np.flatnonzero(taps))
-    return place.stencil(
-        "imgproc/dense.cl:dense",
-        src,
-        Window(taps.shape[1], taps.shape[0]),
-        dtype=fold.dtype,
-        macros={**fold.macros, "TAPS": f"{pattern:#x}UL", "WEIGHTED": weights is not None},
-        args=fold.args if weights is None else {"weights": weights.ravel(), **fold.args},
-        cost=int(taps.sum()) + 2,
-    )
 
 
 def _filter(src: Value, roi: Roi, ddepth: Any, kernel: Any, anchor: Any, delta: Any, border_type: Any) -> Value:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,9 +13,10 @@ from cvcl.core import checks
 from cvcl.core.border import BORDER_REPLICATE, Roi, border_mode
 from cvcl.engine import types
 from cvcl.engine.array import Array
-from cvcl.engine.graph import Args, Macros, Value, Window, gather, image_shape, stencil
+from cvcl.engine.graph import Args, Macros, Value, Window, copied, gather, image_shape, stencil
 from cvcl.engine.schedule import schedule_for
 from cvcl.engine.types import DType
+from cvcl.engine.views import remapped
 from cvcl.errors import Text, bad
 
 # The depths that linear filters read and write.
@@ -22,6 +25,7 @@ DEPTHS = (types.U8, types.S8, types.U16, types.S16, types.S32, types.F32, types.
 MAX_SIDE = 4095
 
 Weights = NDArray[Any] | int
+_NONE: Mapping[str, Any] = {}
 
 
 class Limits(NamedTuple):
@@ -68,6 +72,18 @@ class Placement(NamedTuple):
         where: dict[str, Any] = {"anchor": self.anchor, "border": self.border, "border_value": self.outside}
         return stencil(function, src, window, roi=self.rectangle(src), **where, **options)
 
+    def gather(
+        self, function: str, src: Value, macros: Macros = _NONE, args: Args = _NONE, extra: int = 0, **options: Any
+    ) -> Value:
+        """A stage that reads runs, `extra` pixels longer than its own, through imgproc/extended.cl."""
+        macros, args = {**macros, "BORDER": self.border}, {**self.args(src), **args}
+        traits: dict[str, Any] = {"taps": 16, "has_run": True, "reach": (1, extra), "cost": 100}
+        return gather(function, src, shape=self.shape(src), macros=macros, args=args, **traits, **options)
+
+    def unchanged(self, src: Value) -> Value:
+        """The pixels to compute, as they are."""
+        return remapped(src, self.shape(src), self.roi[:2]) if self.roi else copied(src)
+
     def split(self, src: Value, height: int) -> tuple[Placement, Placement]:
         """The placements of a row pass, and of a column pass over its result."""
         rows, columns = self._replace(anchor=(self.anchor[0], 0)), self._replace(anchor=(0, self.anchor[1]))
@@ -91,6 +107,13 @@ def anchor_in(size: tuple[int, ...], anchor: Any) -> tuple[int, int]:
     return x, y
 
 
+def not_nan(name: str, value: Any) -> float:
+    number = checks.number(name, value)
+    if math.isnan(number):
+        raise bad(name, value, "a number other than NaN")
+    return number
+
+
 def on_host(kernel: Any) -> Any:
     """A kernel argument as a builder can take it: its values decide the stages, so a UMat is read."""
     return np.asarray(kernel) if isinstance(kernel, Array) else kernel
@@ -112,7 +135,7 @@ class Fold(NamedTuple):
     work: DType
     dtype: DType
     finish: str = "KEEP"
-    args: Args = {}
+    args: Args = _NONE
     op: str = "SUM"
 
     @property
@@ -179,6 +202,20 @@ def _stencil(src: Value, place: Placement, across: Weights, down: Weights, fold:
     )
 
 
+def dense(src: Value, place: Placement, taps: NDArray[Any], fold: Fold, weights: NDArray[Any] | None = None) -> Value:
+    """Fold the true `taps` of a window of up to 64 pixels. Each pattern of taps is a kernel to build."""
+    pattern = sum(1 << int(at) for at in np.flatnonzero(taps))
+    return place.stencil(
+        "imgproc/dense.cl:dense",
+        src,
+        Window(taps.shape[1], taps.shape[0]),
+        dtype=fold.dtype,
+        macros={**fold.macros, "TAPS": f"{pattern:#x}UL", "WEIGHTED": weights is not None},
+        args=fold.args if weights is None else {"weights": weights.ravel(), **fold.args},
+        cost=int(taps.sum()) + 2,
+    )
+
+
 def swept(src: Value, place: Placement, kernel: NDArray[Any], fold: Fold) -> Value:
     """Fold the non-zero taps of a kernel of any size, in loops. A kernel of bool has no weights."""
     taps = np.pad(kernel != 0, ((0, 0), (1, 1)))
@@ -194,19 +231,9 @@ def swept(src: Value, place: Placement, kernel: NDArray[Any], fold: Fold) -> Val
     if kernel.dtype != bool:
         along = kernel[strips[:, 1:], strips[:, :1] + np.arange(strip)]
         tables["weights"] = np.concatenate([along.ravel(), kernel[singles[:, 1], singles[:, 0]], kernel[0, :1]])
-    return gather(
-        "imgproc/sweep.cl:sweep",
-        src,
-        shape=place.shape(src),
-        dtype=fold.dtype,
-        macros={**fold.macros, "BORDER": place.border, "STRIP": strip},
-        args={**place.args(src), **fold.args, "strips": len(strips) * (strip > 1), "entries": len(places) - 1},
-        tables=tables,
-        taps=kernel.size,
-        has_run=True,
-        reach=(1, strip - 1),
-        cost=100,
-    )
+    args = {**fold.args, "strips": len(strips) * (strip > 1), "entries": len(places) - 1}
+    macros = {**fold.macros, "STRIP": strip}
+    return place.gather("imgproc/sweep.cl:sweep", src, macros, args, extra=strip - 1, dtype=fold.dtype, tables=tables)
 
 
 def _spread(rows: NDArray[Any], starts: NDArray[Any], counts: NDArray[Any], step: int) -> NDArray[Any]:
