@@ -84,9 +84,9 @@ def write_back(array: Array) -> None:
         return
     storage.written = False
     if host.flags.c_contiguous and host.dtype.isnative:
-        storage.device.transfers.download(storage, 0, host.nbytes, host)
+        storage.device.transfers.download(storage, 0, host)
     else:
-        np.copyto(host, shaped(storage.device.transfers.download(storage, 0, host.nbytes), array._layout))
+        np.copyto(host, shaped(storage.device.transfers.hand_over(storage), array._layout))
 
 
 def shaped(memory: NDArray[Any], layout: Layout) -> NDArray[Any]:

@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from cvcl.engine.graph import Kind, Stage, macro_text
 from cvcl.engine.layout import Access
 from cvcl.engine.sources import Source
-from cvcl.engine.tiling import Part, Tiling
+from cvcl.engine.tiling import REGISTER_ROWS, Part, Tiling
 from cvcl.engine.types import C_NAMES
 
 _DOUBLE = re.compile(r"^#define \w+ double$|^    double ", re.MULTILINE)
@@ -133,11 +133,15 @@ class _Writer:
             "BUFFER": f"ctx->buffer{at}",
             "AXES": f"ctx->p.axes{at}",
             "RANK": access.rank,
+            "UNDER_STENCIL": int(not writes and self.lengths[at] > self.tiling.run and bool(self.tiling.windows)),
+            "WIDEST_FROM": self.tiling.schedule.widest_from,
         }
         if access.pitch is not None:
             macros["PITCH"] = f"({1 if self.tiling.unfolded > 1 else access.pitch})"
         if access.channel_step is not None:
             macros["CHANNEL_STEP"] = f"({access.channel_step})"
+        if self.tiling.windows and self.tiling.schedule.prefetch:
+            macros["PREFETCH(address)"] = self.tiling.schedule.prefetch
         self.source.use(["engine/address.cl", "engine/store.cl" if writes else "engine/load.cl"], macros)
 
     def _stage(self, at: int, part: Part, stage: Stage) -> None:
@@ -177,7 +181,7 @@ class _Writer:
             window = stage.window
             macros |= {"KW": window.width, "KH": window.height, "PLANES": window.planes, "STEP": self.tiling.unfolded}
             macros |= {"STENCIL": f"{stage.function}_{at}", "PER_PIXEL": int(window.per_pixel)}
-            macros["ROTATE"] = int(not self.tiling.wide or window.height > 32)
+            macros["ROTATE"] = int(not self.tiling.wide or window.height > REGISTER_ROWS)
             if window.mid:
                 macros |= {"MID_T": C_NAMES[window.mid], "STENCIL_ROW": f"{stage.function}_row_{at}"}
             self.source.use(["engine/window.cl", stage.file, "engine/stencil.cl"], macros)
@@ -255,10 +259,11 @@ class _Writer:
         stencils = [(at, part.stage.window) for at, part in enumerate(self.parts) if part.stage and part.stage.window]
         rings = "".join(f"Ring_{at} ring{at}; " for at, _ in stencils)
         pushes = [
-            f"if (turn >= {tiling.warm_up + 1 - window.height}) push_{at}(ctx, &rings->ring{at}, x, y, n, turn);"
+            f"if (turn >= {tiling.warm_up + 1 - window.height}) push_{at}(ctx, &rings->ring{at}, x, y, n, turn, at_edge);"
             for at, window in stencils
         ]
         macros: dict[str, object] = {"RUN": tiling.run, "WARM_UP": tiling.warm_up}
+        macros |= {"EDGE_RUNS": tiling.edge_runs, "EDGE_BAND": tiling.schedule.edge_band, "TURNS": tiling.turns}
         macros["SPAN"] = 1 if stencils else tiling.schedule.span
         macros["BAND"] = "ctx->p.grid.band" if stencils or not tiling.schedule.wide else 1
         macros["SHIFT(y)"] = f"shift_{tiling.outputs[0]}(ctx, y)" if tiling.peels else 0
@@ -280,7 +285,7 @@ class _Writer:
             macros["TOTAL_T"] = "int"
         place = "CTX, Rings *rings, int x, int y, const int n, int turn"
         self.source.add(f"typedef struct {{ {rings}int unused; }} Rings;")
-        self.source.add(f"INLINE void advance({place}) {{", *pushes, "}")
+        self.source.add(f"INLINE void advance({place}, const bool at_edge) {{", *pushes, "}")
         self.source.add(f"INLINE void produce({place}, {macros['TOTAL_T']} *total) {{", *body, "}")
         self.source.use(["engine/tile.cl", "engine/reduce.cl" if tiling.reduces else "engine/map.cl"], macros)
 

@@ -309,7 +309,7 @@ def _deliver_to_host(tape: Tape, result: Array, dst: NDArray[Any]) -> None:
     for view in views:
         write_back(view)
     if dst.flags.c_contiguous and dst.dtype.isnative:
-        storage.device.transfers.download(storage, 0, dst.nbytes, dst)
+        storage.device.transfers.download(storage, 0, dst)
     else:
         np.copyto(dst, download(result).reshape(dst.shape))
     for view in views:
@@ -342,8 +342,10 @@ def download(array: Array) -> NDArray[Any]:
     if not layout.contiguous and layout.form.size:
         array = run(copy_of, (wrap(False, storage, layout),))
         layout = array._layout
-    memory = array._storage.device.transfers.download(stored(array), layout.offset, layout.form.nbytes)
-    return memory.view(layout.form.dtype).reshape(layout.form.shape)
+    form = layout.form
+    return form.device.transfers.download(
+        stored(array), layout.offset, form.device.transfers.empty(form.shape, form.dtype)
+    )
 
 
 class Deferred:

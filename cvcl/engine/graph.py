@@ -7,11 +7,11 @@ functions and sets their macros; it never sees pixels. docs/architecture.md give
 from __future__ import annotations
 
 import copy
+import dataclasses
 import struct
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -51,7 +51,7 @@ class Window(NamedTuple):
     per_pixel: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False)
 class Stage:
     """All of a value that its kernel's text or the split into kernels depends on. Interned."""
 
@@ -65,9 +65,6 @@ class Stage:
     tables: tuple[str, ...] = ()
     # Treats all channels alike and apart, so a row of pixels may be run as a row of elements.
     elementwise: bool = False
-    # Rough instructions for each element, and reads of each source pixel: they decide what is stored.
-    cost: int = 2
-    rereads: int = 1
     # For a run of n pixels it reads runs of up to n * reach[0] + reach[1].
     reach: tuple[int, int] = (1, 0)
     has_run: bool = False
@@ -75,8 +72,17 @@ class Stage:
     group: tuple[int, ...] = ()
     updates: bool = False
     totals: int = 0
+    # Rough instructions for each element, and reads of each source pixel: they decide what is stored.
+    cost: int = 2
+    rereads: int = 1
+
+    @cached_property
+    def as_written(self) -> Stage:
+        """This stage less what only the split depends on, so that kernels with the same text are one."""
+        return _stage(*(getattr(self, each.name) for each in dataclasses.fields(self) if each.name not in _SPLIT_ONLY))
 
 
+_SPLIT_ONLY = ("cost", "rereads")
 _stage = lru_cache(4096)(Stage)
 
 

@@ -63,9 +63,11 @@ class _Outline:
         parts = []
         for index in order:
             item = items[index]
-            if index in group.members:
+            if index in group.members and item.stage:
                 sources, tables = (tuple(place[each] for each in reads) for reads in (item.sources, item.tables))
-                parts.append(Part(item.stage, sources, tables, item.access if index in group.outputs else None))
+                parts.append(
+                    Part(item.stage.as_written, sources, tables, item.access if index in group.outputs else None)
+                )
             else:
                 parts.append(Part(None, (), (), item.access))
         step = step_for(device, tuple(parts))

@@ -36,6 +36,13 @@ class Schedule:
     # A statement that makes a group's writes visible to other groups. OpenCL 1.2 has none, so without it a reduction
     # finishes in a second launch.
     global_fence: str = ""
+    # A statement that starts loading `address`, which may be invalid. Stencils use it on the rows ahead.
+    prefetch: str = ""
+    # Rows in a band at the edge of a stencil's image, and the tallest window whose walk down a band is unrolled.
+    edge_band: int = 2
+    unrolled_rows: int = 7
+    # An unaligned run of more bytes than this loads 16 at a time. Shorter ones save shifts by loading 8, or 4.
+    widest_from: int = 32
 
 
 CPU = Schedule(
@@ -63,7 +70,11 @@ GPU = Schedule(
     band=24,
     groups_per_unit=8,
 )
-NVIDIA = replace(GPU, global_fence='asm volatile("membar.gl;" ::: "memory")')
+NVIDIA = replace(
+    GPU,
+    global_fence='asm volatile("membar.gl;" ::: "memory")',
+    prefetch='asm volatile("prefetch.global.L2 [%0];" :: "l"(address))',
+)
 
 _NAMED = {"cpu": CPU, "gpu": GPU}
 

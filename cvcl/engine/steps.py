@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 SCRATCH_BYTES = 1 << 20
 # The most tiles in one launch; a 32-bit index and NVIDIA's grid both end here.
 _MAX_TILES = 2**31 - 1
-_GRID = struct.Struct("8i")
+_GRID = struct.Struct("10i")
 NO_GRID = bytes(_GRID.size)
 
 
@@ -81,18 +81,23 @@ class Step:
         band = 1
         if tiling.windows:
             band = min(max(schedule.band, 4 * tiling.warm_up), max(rows * across // (height * self._max_groups), 2))
-            band = max(band, tiling.warm_up // 2)
+            # A reduction's work-item must meet its runs in order, which tall tiles side by side would break.
+            band = 1 if tiling.reduces and across > self._max_groups else max(band, tiling.warm_up // 2)
         elif not schedule.wide:
             band = max(stretch // cols, 1)
         tiles = across * -(-rows // (height * band))
+        edge_tiles = 0
+        if tiling.edge_runs and not tiling.reduces:
+            edge_tiles = -(-min(2 * tiling.edge_runs + 1, items) * -(-rows // schedule.edge_band) // group)
+            tiles += edge_tiles
         if tiles > _MAX_TILES:
             raise error(f"shape {domain.shape} is too large; the limit is {_MAX_TILES:,} tiles")
 
         groups = min(tiles, self._max_groups) if tiling.reduces else tiles
-        numbers = (cols, rows, across, tiles, width.bit_length() - 1, band, groups)
-        launches = [(_GRID.pack(*numbers, 0), groups)]
+        numbers = (cols, rows, across, tiles, width.bit_length() - 1, band, edge_tiles, groups)
+        launches = [(_GRID.pack(*numbers, 0, 0), groups)]
         if tiling.reduces and not schedule.global_fence:
-            launches.append((_GRID.pack(*numbers, 1), 1))
+            launches.append((_GRID.pack(*numbers, 1, 0), 1))
         return launches
 
 

@@ -11,6 +11,8 @@ from cvcl.engine.schedule import Schedule, floor_power_of_two
 
 # Wider pixels than this do not fit in registers several at a time.
 WIDE_CHANNELS = 8
+# Nor does a taller window than this.
+REGISTER_ROWS = 32
 
 
 class Part(NamedTuple):
@@ -53,6 +55,10 @@ class Tiling:
         self.wide = schedule.wide and not self.many_channels
         self.run = self._run()
         self.group = schedule.group
+        # Runs at each end of a row whose windows may cross the border; they take a path of their own.
+        halo = max(((window.width - 1) * self.unfolded for window in self.windows), default=0)
+        self.edge_runs = -(-halo // self.run) if self.wide else 0
+        self.turns = self.warm_up + 1 if self.wide and self.warm_up < schedule.unrolled_rows else 1
         # Runs start where the first output is aligned, which differs from row to row; a stencil's columns cannot.
         self.peels = self.wide and self.run > 1 and not self.windows and not self.reduces
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
@@ -23,8 +24,8 @@ PIN_FROM = 1 << 17
 # Pinned memory cannot be paged out: this bounds what results hold, and again what the pool keeps.
 PINNED_CAP = 1 << 30
 # One core copies at a fifth of the bus's speed, so large arrays are staged by several, a slice each.
-SLICE_BYTES = 1 << 21
-COPY_THREADS = 8
+SLICE_BYTES = 1 << 20
+COPY_THREADS = 6
 ARENA_BYTES = 1 << 18
 
 
@@ -67,12 +68,17 @@ class Transfers:
         flags = cl.map_flags.READ | cl.map_flags.WRITE
         return cl.enqueue_map_buffer(self.device.queue, buffer, flags, 0, (size,), np.dtype(np.uint8))[0]
 
-    def _host_bytes(self, nbytes: int) -> NDArray[np.uint8]:
-        size = size_class(nbytes)
-        if nbytes < PIN_FROM or self.device.shares_memory or self.lent + size > PINNED_CAP:
-            return np.empty(nbytes, np.uint8)
-        loan = _Pinned(self, size)
-        return np.asarray(HostMemory(address_of(loan.block), nbytes, loan))
+    def empty(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
+        """A new ndarray to download into: in pinned memory, if it is large and the cap allows."""
+        nbytes = math.prod(shape) * dtype.itemsize
+        if nbytes < PIN_FROM or self.device.shares_memory or self.lent + size_class(nbytes) > PINNED_CAP:
+            return np.empty(shape, dtype)
+        self.device.check_process()
+        try:
+            loan = _Pinned(self, size_class(nbytes))
+        except cl.Error:
+            return np.empty(shape, dtype)
+        return np.ndarray(shape, dtype, np.asarray(HostMemory(address_of(loan.block), nbytes, loan)))
 
     def upload(self, array: NDArray[Any], buffer: Any) -> None:
         """Copy an array of any strides and byte order into a buffer, packed."""
@@ -84,14 +90,14 @@ class Transfers:
                 self.device.finish()
                 np.copyto(np.ndarray(array.shape, dtype, buffer.memory), array)
             elif array.nbytes >= PIN_FROM and not (array.flags.c_contiguous and _is_pinned(array)):
-                self._stage(array, np.ndarray(array.shape, dtype, self._host_bytes(array.nbytes)), buffer)
+                self._stage(array, self.empty(array.shape, dtype), buffer)
             elif array.nbytes:
                 cl.enqueue_copy(self.device.queue, buffer, np.ascontiguousarray(array, dtype))
         except cl.Error as failure:
             raise error(f"upload to {self.device.name} failed: {failure}") from failure
 
     def _stage(self, array: NDArray[Any], staging: NDArray[Any], buffer: Any) -> None:
-        rows = max(SLICE_BYTES // staging.strides[0], 1)
+        rows = -(-len(array) // min(array.nbytes // SLICE_BYTES + 1, COPY_THREADS))
 
         def send(start: int) -> Any:
             part = staging[start : start + rows]
@@ -102,25 +108,23 @@ class Transfers:
         starts = range(0, len(array), rows)
         cl.wait_for_events(list(self._copiers.map(send, starts) if len(starts) > 2 else map(send, starts)))
 
-    def download(self, storage: Storage, offset: int, nbytes: int, into: NDArray[Any] | None = None) -> NDArray[Any]:
-        """Copy bytes out of a storage, into a packed array of that size or into new memory."""
+    def download(self, storage: Storage, offset: int, into: NDArray[Any]) -> NDArray[Any]:
+        """Fill a packed array with a storage's bytes, and return it."""
         self.device.check_process()
         if profiling.active:
-            profiling.note_transfer("download", nbytes)
+            profiling.note_transfer("download", into.nbytes)
         try:
-            result = self._host_bytes(nbytes) if into is None else into
-            if nbytes:
-                if self.unsent:
-                    self.send_constants()
-                cl.enqueue_copy(self.device.queue, result, storage.buffer, src_offset=offset)
+            if into.size:
+                # enqueue_copy reaches this same call only after its own dispatch, which a small read would notice.
+                cl._cl._enqueue_read_buffer(self.device.queue, storage.buffer, into, offset)
         except cl.Error as failure:
             raise error(f"download from {self.device.name} failed: {failure}") from failure
-        return result
+        return into
 
     def hand_over(self, storage: Storage) -> NDArray[Any]:
         """Return the bytes of a storage that no UMat uses; without a copy, where memory is shared."""
         if not self.device.shares_memory:
-            return self.download(storage, 0, storage.nbytes)
+            return self.download(storage, 0, self.empty((storage.nbytes,), np.dtype(np.uint8)))
         self.device.finish()
         return np.asarray(HostMemory(address_of(storage.buffer.memory), storage.nbytes, storage))
 

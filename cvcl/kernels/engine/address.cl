@@ -16,6 +16,8 @@
 #else
 #define INTERLEAVED 0
 #endif
+// The word that starts `bytes` into two neighbouring ones.
+#define FUNNEL(low, high, bytes) ((uint)(((ulong)(high) << 32 | (low)) >> (bytes) * 8))
 #define ELEMENT(row, x, c) (*(__global RAW_T *)((row) + (long)(x) * X_STEP + (c) * C_STEP))
 
 // Buffers are aligned, so this offset also tells how a row is aligned.

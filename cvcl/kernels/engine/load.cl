@@ -19,10 +19,10 @@ INLINE void FN(at)(CTX, int x, int y, T *out)
 #define LINE_START(n) (MIN(0, ((n) - 1) * PITCH) + MIN(0, (LINE_CN - 1) * LINE_STEP))
 #define LINE_END(n) (MAX(0, ((n) - 1) * PITCH) + MAX(0, (LINE_CN - 1) * LINE_STEP) + 1)
 #define LINE_BYTES(n) ((LINE_END(n) - LINE_START(n)) * ITEM)
-#if LINE_BYTES(RUN) % 16 == 0 || LINE_BYTES(RUN) > 24
+#if LINE_BYTES(RUN) % 16 == 0 || LINE_BYTES(RUN) > WIDEST_FROM
 #define CHUNK 16
 #define CHUNK_T uint4
-#elif LINE_BYTES(RUN) == 8 || LINE_BYTES(RUN) > 16
+#elif LINE_BYTES(RUN) == 8 || LINE_BYTES(RUN) > WIDEST_FROM / 2
 #define CHUNK 8
 #define CHUNK_T uint2
 #else
@@ -32,6 +32,19 @@ INLINE void FN(at)(CTX, int x, int y, T *out)
 #define CHUNKS ((LINE_BYTES(RUN) + CHUNK - 1) / CHUNK + 1)
 #define WORDS (CHUNKS * CHUNK / 4)
 
+#define OFTEN_ALIGNED (LINE_BYTES(RUN) % CHUNK == 0 && !UNDER_STENCIL)
+
+INLINE T FN(element)(const uint *words, const int index)
+{
+#if ITEM == 8
+    return PASTE(as_, RAW_T)((ulong)words[2 * index + 1] << 32 | words[2 * index]);
+#elif ITEM == 4
+    return PASTE(as_, RAW_T)(words[index]);
+#else
+    return UNPACK(T, (RAW_T)(words[index * ITEM / 4] >> index * ITEM % 4 * 8));
+#endif
+}
+
 // Loads the aligned chunks that hold the line, then shifts it into place. Only chunks with a byte of the row are read.
 INLINE void FN(load_line)(CTX, long row, int x, const int n, T *out)
 {
@@ -39,27 +52,24 @@ INLINE void FN(load_line)(CTX, long row, int x, const int n, T *out)
     const int skew = ((int)row + first) & (CHUNK - 1);
     const int low = LINE_START(COLS) * ITEM - CHUNK, high = min(LINE_END(COLS) * ITEM, first + LINE_BYTES(n));
     __global const CHUNK_T *from = (__global const CHUNK_T *)(BUFFER + row + (first - skew));
-    union { CHUNK_T chunk[CHUNKS]; uint word[WORDS]; RAW_T element[WORDS * 4 / ITEM]; } line;
+#ifdef PREFETCH
+    PREFETCH((__global const uchar *)from + 2 * VIEW.ystep);
+#endif
+    uint words[WORDS];
     UNROLL for (int k = 0; k < CHUNKS; k++) {
         const int at = first - skew + k * CHUNK;
-        CHUNK_T chunk = 0;
-        if (k * CHUNK < LINE_BYTES(n) + CHUNK - ITEM && at > low && at < high) chunk = from[k];
-        line.chunk[k] = chunk;
+        union { CHUNK_T chunk; uint word[CHUNK / 4]; } loaded = {0};
+        if (k * CHUNK < LINE_BYTES(n) + CHUNK - ITEM && at > low && at < high) loaded.chunk = from[k];
+        EACH(j, CHUNK / 4) words[k * (CHUNK / 4) + j] = loaded.word[j];
     }
-    if (skew) {
-        if (CHUNK > 8) {
-            UNROLL for (int k = 0; k < WORDS - 2; k++) line.word[k] = skew & 8 ? line.word[k + 2] : line.word[k];
-        }
-        if (CHUNK > 4 && ITEM < 8) {
-            UNROLL for (int k = 0; k < WORDS - 1; k++) line.word[k] = skew & 4 ? line.word[k + 1] : line.word[k];
-        }
-        if (ITEM < 4) {
-            UNROLL for (int k = 0; k < WORDS - 1; k++)
-                line.word[k] = (uint)(((ulong)line.word[k + 1] << 32 | line.word[k]) >> (skew & 3) * 8);
-        }
+    // Where runs are usually aligned, the shifts are worth a branch.
+    if (skew || !OFTEN_ALIGNED) {
+        if (CHUNK > 8) { EACH(k, WORDS - 2) words[k] = skew & 8 ? words[k + 2] : words[k]; }
+        if (CHUNK > 4 && ITEM < 8) { EACH(k, WORDS - 1) words[k] = skew & 4 ? words[k + 1] : words[k]; }
+        if (ITEM < 4) { EACH(k, WORDS - 1) words[k] = FUNNEL(words[k], words[k + 1], skew & 3); }
     }
     FOR_RUN(i, n, RUN) {
-        EACH(c, LINE_CN) out[i * CN + c] = UNPACK(T, line.element[i * PITCH + c * LINE_STEP - LINE_START(n)]);
+        EACH(c, LINE_CN) out[i * CN + c] = FN(element)(words, i * PITCH + c * LINE_STEP - LINE_START(n));
     }
 }
 

@@ -25,10 +25,11 @@
 #endif
 
 // FOR_OUTSIDE(i, first, n, most, size) covers the items of a run for which first + i is not in [0, size).
+#define LOOP_OUTSIDE(i, first, n, size) \
+    for (int i = (first) < 0 ? 0 : MAX((size) - (first), 0); i < (n); i += (first) + i == -1 ? (size) + 1 : 1)
 #if WIDE
 #define FOR_OUTSIDE(i, first, n, most, size) \
     if ((first) < 0 || (first) + (n) > (size)) FOR_RUN(i, n, most) if ((uint)((first) + i) >= (uint)(size))
 #else
-#define FOR_OUTSIDE(i, first, n, most, size) \
-    for (int i = (first) < 0 ? 0 : MAX((size) - (first), 0); i < (n); i += (first) + i == -1 ? (size) + 1 : 1)
+#define FOR_OUTSIDE(i, first, n, most, size) LOOP_OUTSIDE(i, first, n, size)
 #endif

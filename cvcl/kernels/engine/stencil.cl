@@ -21,16 +21,31 @@ INLINE void FN(extended)(CTX, int at, int row, SRC_T *out)
     }
 }
 
-INLINE void FN(load_row)(CTX, int x, int y, const int n, SRC_T *line)
+INLINE void FN(load_row)(CTX, int x, int y, const int n, const bool at_edge, SRC_T *line)
 {
     const int first = x + ARG(left) * STEP, row = border_index(y + ARG(top) + KH - 1, SRC_ROWS, BORDER);
-    const int cols = BORDER == BORDER_CONSTANT && row < 0 ? 0 : SRC_COLS;
-    SRC_RUN(first, MAX(row, 0), n + HALO, line);
-    FOR_OUTSIDE(i, first, n + HALO, RUN + HALO, cols) FN(extended)(ctx, first + i, row, line + i * SRC_CN);
+    const bool outside = BORDER == BORDER_CONSTANT && row < 0;
+    const int cols = outside ? 0 : SRC_COLS;
+#if WIDE
+    if (!at_edge) {
+        SRC_RUN(first, MAX(row, 0), n + HALO, line);
+        if (outside) {
+            EACH(e, (RUN + HALO) * SRC_CN) line[e] = FN(outside)(ctx, STEP > 1 ? (first + e % STEP) % STEP : e % SRC_CN);
+        }
+        return;
+    }
+    // Mended by a loop through memory: unrolled, this rare path would take most of the kernel's code and registers.
+    SRC_T mended[(RUN + HALO) * SRC_CN];
+#else
+    SRC_T *mended = line;
+#endif
+    SRC_RUN(first, MAX(row, 0), n + HALO, mended);
+    LOOP_OUTSIDE(i, first, n + HALO, cols) FN(extended)(ctx, first + i, row, mended + i * SRC_CN);
+    if (WIDE) { FOR_RUN(e, (RUN + HALO) * SRC_CN, (RUN + HALO) * SRC_CN) line[e] = mended[e]; }
 }
 
 // Adds the last row of the window of result row y.
-INLINE void FN(push)(CTX, FN(Ring) *ring, int x, int y, const int n, int turn)
+INLINE void FN(push)(CTX, FN(Ring) *ring, int x, int y, const int n, int turn, const bool at_edge)
 {
 #if ROTATE
     RING_T *newest = ring->rows + turn % KH * RING_PITCH;
@@ -40,14 +55,18 @@ INLINE void FN(push)(CTX, FN(Ring) *ring, int x, int y, const int n, int turn)
 #endif
 #ifdef MID_T
     SRC_T line[(RUN + HALO) * SRC_CN] RUN_ALIGNED;
-    FN(load_row)(ctx, x, y, n, line);
+    FN(load_row)(ctx, x, y, n, at_edge, line);
     FOR_RUN(e, n * SRC_CN, RUN * SRC_CN) {
         MID_T planes[PLANES];
         STENCIL_ROW(ctx, line + e, planes);
         EACH(plane, PLANES) newest[plane * TAP_STEP + e] = planes[plane];
     }
+#elif WIDE
+    SRC_T line[RING_PITCH];
+    FN(load_row)(ctx, x, y, n, at_edge, line);
+    EACH(e, RING_PITCH) newest[e] = line[e];
 #else
-    FN(load_row)(ctx, x, y, n, newest);
+    FN(load_row)(ctx, x, y, n, at_edge, newest);
 #endif
 }
 

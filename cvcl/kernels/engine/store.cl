@@ -49,7 +49,7 @@ INLINE void FN(store_line)(CTX, long start, const T *in)
         const int head = -(int)start & 3;
         EACH(k, 3) if (k < head) to[k] = line.word[0] >> k * 8;
         EACH(k, LINE_BYTES / 4 - 1)
-            ((__global uint *)(to + head))[k] = (uint)(((ulong)line.word[k + 1] << 32 | line.word[k]) >> head * 8);
+            ((__global uint *)(to + head))[k] = FUNNEL(line.word[k], line.word[k + 1], head);
         EACH(k, 4) if (k >= head) to[LINE_BYTES - 4 + k] = line.word[LINE_BYTES / 4 - 1] >> k * 8;
     }
 }

@@ -131,7 +131,8 @@ typedef struct { long offset, ystep, xstep, cstep; int cols, rows; } View;
 typedef struct { long size, step; } Axis;
 typedef struct { int cols, rows; } Size;
 // The pixels to compute, cut into tiles of one work-group, `across` to a row and 2^`log_width` work-items wide.
-typedef struct { int cols, rows, across, tiles, log_width, band, groups, pass; } Grid;
+// Before those come `edge_tiles` for the runs at a stencil's left and right edges.
+typedef struct { int cols, rows, across, tiles, log_width, band, edge_tiles, groups, pass, unused; } Grid;
 
 #define CTX const Context *ctx
 #define TABLE(name) TABLE_##name

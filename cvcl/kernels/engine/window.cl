@@ -5,13 +5,20 @@
 #define PIXEL_STEP (STEP * SRC_CN)
 #define HALO ((KW - 1) * STEP)
 #ifdef MID_T
-#define RING_T MID_T
+#define TAP_T MID_T
 #define TAP_STEP (RUN * SRC_CN)
 #define RING_PITCH (PLANES * TAP_STEP)
 #else
-#define RING_T SRC_T
+#define TAP_T SRC_T
 #define TAP_STEP PIXEL_STEP
 #define RING_PITCH ((RUN + HALO) * SRC_CN)
+#endif
+
+// Registers hold 32 bits, and narrower values in them would be masked at every use.
+#if WIDE && !ROTATE
+#define RING_T PROMOTED(TAP_T)
+#else
+#define RING_T TAP_T
 #endif
 
 // Rows in memory stay where they are, and the window's top goes round. Rows in registers move up instead.
