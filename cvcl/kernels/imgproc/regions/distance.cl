@@ -1,0 +1,143 @@
+// Distance transforms in two steps: the gap to the nearest zero within each column, then each pixel's best column.
+
+#ifndef USE_search
+// A work-item has BATCH columns, in a band of 32 rows or in all bands.
+#define COLUMNS \
+    const int item = get_global_id(0), across = (ARG(cols) + BATCH - 1) / BATCH, band = item / across; \
+    const int x = (item - band * across) * BATCH, n = MIN(BATCH, ARG(cols) - x)
+#define AT(row) ((long)(row) * ARG(cols) + x + i)
+#if WIDE
+#define FOR_BAND(row) EACH(row, 32)
+#else
+#define FOR_BAND(row) for (int row = 0; row < 32; row++)
+#endif
+#endif
+// The gap in a column without zeros is at least this.
+#define FAR (1 << 30)
+
+#ifdef USE_zeros
+// For each band of a column, a bit for each zero.
+KERNEL
+{
+    CONTEXT;
+    COLUMNS;
+    if (band >= ARG(bands)) return;
+    uint bits[BATCH] RUN_ALIGNED;
+    SRC_T pixels[BATCH] RUN_ALIGNED;
+    FOR_RUN(i, n, BATCH) bits[i] = 0;
+    const int count = MIN(32, SRC_ROWS - band * 32);
+    for (int row = 0; row < count; row++) {
+        SRC_RUN(x, band * 32 + row, BATCH == 1 ? 1 : n, pixels);
+        FOR_RUN(i, n, BATCH) bits[i] |= pixels[i] ? 0 : 1u << row;
+    }
+    FOR_RUN(i, n, BATCH) DST[AT(band)] = bits[i];
+}
+#endif
+
+#ifdef USE_beyond
+// The gap of the row just above each band, counting zeros above only; then the same for below.
+KERNEL
+{
+    CONTEXT;
+    COLUMNS;
+    if (band >= 2) return;
+    int gap[BATCH] RUN_ALIGNED;
+    FOR_RUN(i, n, BATCH) gap[i] = FAR;
+    for (int turn = 0; turn < ARG(bands); turn++) {
+        const int row = band ? ARG(bands) - 1 - turn : turn;
+        FOR_RUN(i, n, BATCH) {
+            const uint bits = TABLE(zeros)[AT(row)];
+            DST[AT(band * ARG(bands) + row)] = gap[i];
+            gap[i] = !bits ? gap[i] + 32 : band ? 31 - clz(bits & -bits) : clz(bits);
+        }
+    }
+}
+#endif
+
+#ifdef USE_gaps
+KERNEL
+{
+    CONTEXT;
+    COLUMNS;
+    if (band >= ARG(bands)) return;
+    int bits[BATCH] RUN_ALIGNED, gap[BATCH] RUN_ALIGNED, below[32][BATCH] RUN_ALIGNED;
+    FOR_RUN(i, n, BATCH) bits[i] = TABLE(zeros)[AT(band)], gap[i] = TABLE(beyond)[AT(ARG(bands) + band)];
+    FOR_BAND(row) { FOR_RUN(i, n, BATCH) below[31 - row][i] = gap[i] = bits[i] >> (31 - row) & 1 ? 0 : gap[i] + 1; }
+    FOR_RUN(i, n, BATCH) gap[i] = TABLE(beyond)[AT(band)];
+    FOR_BAND(row) if (band * 32 + row < ARG(rows)) {
+        FOR_RUN(i, n, BATCH) {
+            gap[i] = bits[i] >> row & 1 ? 0 : gap[i] + 1;
+            DST[AT(band * 32 + row)] = MIN(gap[i], below[row][i]);
+        }
+    }
+}
+#endif
+
+#ifdef USE_search
+// Under each of these metrics, the best column never moves left as x grows. So the best columns of every RADIX-th
+// sample bound the search for the samples between them. The last level writes distances, and the others columns.
+#if LANES == 1
+#define LANE_T float
+#define LANE_NUMBERS 0
+#else
+#define LANE_T float16
+#define LANE_NUMBERS (float16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#endif
+
+// A chamfer distance is the largest of FORMS linear forms. With none, this is the square of the Euclidean distance.
+INLINE LANE_T FN(metric)(CTX, LANE_T dx, LANE_T dy)
+{
+#if FORMS
+    dx = MAX(dx, -dx);
+    const LANE_T most = MAX(dx, dy), least = MIN(dx, dy), first = ARG(weights)[0] * most + ARG(weights)[1] * least;
+    const LANE_T second = FORMS > 1 ? ARG(weights)[2] * most + ARG(weights)[3] * least : first;
+    return MAX(first, second);
+#else
+    return dx * dx + dy * dy;
+#endif
+}
+
+INLINE void FN(search)(CTX, int sample, int y)
+{
+    __global const float *gaps = TABLE(gaps) + (long)y * ARG(cols);
+    const int n = MIN(LANES, DST_COLS - sample), first = sample * ARG(stride), last = first + (n - 1) * ARG(stride);
+    // No column is better than a pixel's own from further away than that one's gap.
+    int low = MAX(first - (int)gaps[first], 0), high = MIN(last + (int)gaps[last], ARG(cols) - 1);
+#ifdef COARSE_T
+    const int cell = sample / RADIX, cells = (DST_COLS + RADIX - 1) / RADIX;
+    __global const int *coarse = TABLE(coarse) + (long)y * cells + cell;
+    const int left = coarse[0], right = cell + 1 < cells ? coarse[1] : ARG(cols) - 1;
+    // Rounding may swap two columns that tie.
+    const int from = CLAMP(MIN(left, right), low, high);
+    high = CLAMP(MAX(left, right), from, high), low = from;
+#endif
+    const LANE_T x = (float)first + LANE_NUMBERS * (float)ARG(stride);
+    LANE_T best = INFINITY, where = (float)low, at = where;
+    for (int column = low; column <= high; column++, at += 1.0f) {
+        const LANE_T distance = FN(metric)(ctx, x - at, (LANE_T)gaps[column]);
+        where = distance < best ? at : where;
+        best = MIN(best, distance);
+    }
+    union { LANE_T all; float each[LANES]; } result;
+#if LAST
+    result.all = FORMS ? best : sqrt(best);
+    result.all = result.all < (float)(FAR / 2) ? result.all : (LANE_T)(FORMS ? FLT_MAX : 0x1.fffffep63f);
+#else
+    result.all = where;
+#endif
+    __global DST_T *out = DST + (long)y * DST_COLS + sample;
+    if (n == LANES) { EACH(i, LANES) out[i] = LAST ? SAT(DST_T, float, result.each[i]) : (DST_T)result.each[i]; }
+    else for (int i = 0; i < n; i++) out[i] = SAT(DST_T, float, result.each[i]);
+}
+
+KERNEL
+{
+    CONTEXT;
+#if LANES == 1
+    const uint y = (uint)get_global_id(0) / DST_COLS;
+    if (y < DST_ROWS) FN(search)(ctx, (uint)get_global_id(0) - y * DST_COLS, y);
+#else
+    for (int sample = 0; sample < DST_COLS; sample += LANES) FN(search)(ctx, sample, get_global_id(0));
+#endif
+}
+#endif
