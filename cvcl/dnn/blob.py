@@ -15,8 +15,8 @@ from cvcl.engine.graph import Value, image_shape, point, shown_as
 from cvcl.engine.types import F32, NUMERIC, U8
 from cvcl.engine.views import remapped
 from cvcl.errors import Text, bad, public
-from cvcl.imgproc.interpolation import INTER_LINEAR, INTERPOLATIONS
-from cvcl.imgproc.resize import MAX_SIDE, resized
+from cvcl.imgproc.interpolation import INTER_LINEAR, INTERPOLATIONS, MAX_SIDE
+from cvcl.imgproc.resize import resized
 
 __all__ = ["blobFromImage", "blobFromImages"]
 
@@ -26,12 +26,6 @@ def _size(size: Any) -> tuple[int, ...] | None:
     if any(sides) and not all(sides):
         raise bad("size", size, "a positive (width, height), or None or (0, 0) for the image's own")
     return sides if any(sides) else None
-
-
-def _flag(name: str, value: Any) -> bool:
-    if not isinstance(value, (int, np.integer, np.bool_)):
-        raise bad(name, value, "True or False")
-    return bool(value)
 
 
 def _covering(image: Value, cols: int, rows: int, interpolation: int) -> Value:
@@ -61,12 +55,12 @@ def _blob(
     if dtype == U8 and (args["scale"] != 1 or args["mean"].any()):
         raise bad("ddepth", Text("CV_8U"), "CV_32F, since there is a scalefactor or a mean")
     cols, rows = _size(size) or (image.cols, image.rows)
-    crop = _flag("crop", crop)
+    crop = checks.flag("crop", crop)
     if (cols, rows) != (image.cols, image.rows):
         image = (
             _covering(image, cols, rows, interpolation) if crop else resized(image, (cols, rows), 0, 0, interpolation)
         )
-    macros = {"SWAP": _flag("swapRB", swap) and image.cn > 1}
+    macros = {"SWAP": checks.flag("swapRB", swap) and image.cn > 1}
     blob = point("dnn/blob.cl:normalise", image, dtype=dtype, cn=image.cn, macros=macros, args=args)
     return shown_as(blob, (1, image.cn, rows, cols), planar=True)
 

@@ -18,3 +18,5 @@ from cvcl.imgproc.pyramid import *
 from cvcl.imgproc.remap import *
 from cvcl.imgproc.transforms import *
 from cvcl.imgproc.warp import *
+from cvcl.imgproc.components import *
+from cvcl.imgproc.contours import *

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cvcl.engine.types import F32, F64, S16, U8, U16
+
 __all__ = ["INTER_AREA", "INTER_BITS", "INTER_BITS2", "INTER_CUBIC", "INTER_LANCZOS4", "INTER_LINEAR"]
 __all__ += ["INTER_LINEAR_EXACT", "INTER_MAX", "INTER_NEAREST", "INTER_NEAREST_EXACT", "INTER_TAB_SIZE"]
 __all__ += ["INTER_TAB_SIZE2"]
@@ -12,6 +14,11 @@ __all__ += ["INTER_TAB_SIZE2"]
 INTER_NEAREST, INTER_LINEAR, INTER_CUBIC, INTER_AREA, INTER_LANCZOS4 = range(5)
 INTER_LINEAR_EXACT, INTER_NEAREST_EXACT, INTER_MAX = range(5, 8)
 INTER_BITS, INTER_BITS2, INTER_TAB_SIZE, INTER_TAB_SIZE2 = 5, 10, 32, 1024
+
+# The depths whose pixels can be blended.
+BLENDED = (U8, U16, S16, F32, F64)
+# The longest side of a result: past it a float32 cannot tell the centres of pixels apart.
+MAX_SIDE = 1 << 23
 
 INTERPOLATIONS = {
     INTER_NEAREST: "INTER_NEAREST",

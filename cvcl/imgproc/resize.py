@@ -16,6 +16,7 @@ from cvcl.engine.types import F32, F64, S8, S16, S32, S64, U8, U16, DType
 from cvcl.errors import Text, bad, public
 from cvcl.imgproc import resize_axes
 from cvcl.imgproc.interpolation import (
+    BLENDED,
     INTER_AREA,
     INTER_CUBIC,
     INTER_LINEAR,
@@ -23,16 +24,14 @@ from cvcl.imgproc.interpolation import (
     INTER_NEAREST,
     INTER_NEAREST_EXACT,
     INTERPOLATIONS,
+    MAX_SIDE,
 )
 from cvcl.imgproc.resize_axes import Axis, Filter
 
 __all__ = ["resize"]
 
-BLENDED = (U8, U16, S16, F32, F64)
 # INTER_LINEAR_EXACT: the binary places of a weight, and the type that holds a weighted sum.
 _EXACT = {U8: (8, S32), S8: (16, S64), U16: (16, S64), S16: (16, S64), S32: (32, F64)}
-# The longest side of a result: past it a float32 cannot tell the centres of pixels apart.
-MAX_SIDE = 1 << 23
 # Whole factors up to this one have a kernel each, which reads rows as runs.
 _MAX_UNROLLED_FACTOR = 4
 

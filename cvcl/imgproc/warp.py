@@ -1,0 +1,90 @@
+"""`warpAffine` and `warpPerspective`."""
+
+import struct
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cvcl.core import checks
+from cvcl.core.border import BORDER_CONSTANT
+from cvcl.engine.array import Image
+from cvcl.engine.dispatch import run
+from cvcl.engine.graph import Value
+from cvcl.engine.types import F32, F64
+from cvcl.errors import bad, public
+from cvcl.imgproc.interpolation import INTER_LINEAR, MAX_SIDE
+from cvcl.imgproc.sampler import backdrop, sampled, sampler_for
+from cvcl.imgproc.transforms import inverse, matrix
+
+__all__ = ["WARP_FILL_OUTLIERS", "WARP_INVERSE_MAP", "warpAffine", "warpPerspective"]
+
+WARP_FILL_OUTLIERS, WARP_INVERSE_MAP = 8, 16
+
+
+def _flat(M: Any, rows: int) -> bytes:
+    """A matrix as the bytes of its float64s, which make a cheap cache key."""
+    if type(M) is not np.ndarray or M.shape != (rows, 3) or M.dtype.kind != "f":
+        M = matrix("M", M, rows)
+    return bytes(M.astype(F64, copy=False).tobytes())
+
+
+def _terms(count: int, slopes: list[float], starts: list[float]) -> NDArray[Any]:
+    """A line of x terms and one of y terms, with 10 binary places, and small enough to add."""
+    terms = (np.outer(slopes, np.arange(count)) + np.reshape(starts, (2, 1))) * 1024
+    return np.asarray(np.rint(terms).clip(-(2**30) + 1024, 2**30 - 1024), np.int32)
+
+
+def _warp(src: Value, old: Value | None, M: bytes, dsize: Any, flags: Any, border: Any, value: Any, hint: Any) -> Value:
+    flags = checks.integer("flags", flags)
+    sampler = sampler_for(src, "flags", flags & ~(WARP_FILL_OUTLIERS | WARP_INVERSE_MAP), border, value, hint)
+    size = (0, 0) if dsize is None else checks.integers("dsize", dsize, 2, high=MAX_SIDE)
+    size = size if min(size) > 0 else (src.cols, src.rows)
+    given = struct.unpack(f"{len(M) // 8}d", M)
+    m = list(given) if flags & WARP_INVERSE_MAP else inverse(given)
+    if not sum(map(abs, m)) < 1e38:
+        raise bad("M", given, "finite numbers, within float32's range also when inverted")
+
+    perspective = len(m) == 9
+    if sampler.on_grid and not perspective:
+        tables = {"cols": _terms(size[0], m[0::3], [0, 0]), "rows": _terms(size[1], m[1::3], m[2::3])}
+        return sampled((src,), old, size, sampler, {"MAP": "TERMS"}, {}, tables)
+    if sampler.on_grid and src.device.fp64:
+        return sampled((src,), old, size, sampler, {"MAP": "WIDE_MATRIX", "REAL_T": F64}, {"m": np.array(m)}, {})
+    macros: dict[str, Any] = {"MAP": "MATRIX", "PERSPECTIVE": perspective}
+    return sampled((src,), old, size, sampler, macros, {"m": np.array(m, F32)}, {})
+
+
+@public
+def warpAffine(
+    src: Image,
+    M: Any,
+    dsize: Any,
+    dst: Image | None = None,
+    flags: int = INTER_LINEAR,
+    borderMode: int = BORDER_CONSTANT,
+    borderValue: Any = None,
+    hint: int = 0,
+) -> Image:
+    """Return `src` moved by the 2x3 matrix `M`, at the size `dsize` (width, height). Fuses.
+
+    Every `hint` gives the accurate result. BORDER_TRANSPARENT shows `dst`, or zeros if none fits.
+    """
+    args = (_flat(M, 2), dsize, flags, borderMode, borderValue, hint)
+    return run(_warp, (src, backdrop(dst, borderMode)), args, dst)
+
+
+@public
+def warpPerspective(
+    src: Image,
+    M: Any,
+    dsize: Any,
+    dst: Image | None = None,
+    flags: int = INTER_LINEAR,
+    borderMode: int = BORDER_CONSTANT,
+    borderValue: Any = None,
+    hint: int = 0,
+) -> Image:
+    """As `warpAffine`, with a 3x3 matrix. Fuses."""
+    args = (_flat(M, 3), dsize, flags, borderMode, borderValue, hint)
+    return run(_warp, (src, backdrop(dst, borderMode)), args, dst)

@@ -1,0 +1,140 @@
+// Where each pixel of a warp comes from. MAP names one of the cases below.
+#include "imgproc/warp.h"
+
+#define MATRIX 1
+#define WIDE_MATRIX 2
+#define TERMS 3
+#define FLOAT_MAPS 4
+#define FIXED_MAPS 5
+#define GRID_BITS (TAPS == 1 ? 0 : 5)
+
+INLINE Spot FN(spot_at)(float x, float y)
+{
+    return TAPS == 1 || ON_GRID ? spot_rounded(x, y, GRID_BITS) : spot_between(x, y);
+}
+
+#if MAP == MATRIX
+// cv2's order of rounding, which shows in the result where a sharp edge lies far from the origin.
+#if TAPS == 4 && !PERSPECTIVE
+#define DOT(row) (ARG(m)[3 * row] * x + (ARG(m)[3 * row + 1] * y + ARG(m)[3 * row + 2]))
+#else
+#define DOT(row) FMA(float, ARG(m)[3 * row], (float)x, ARG(m)[3 * row + 1] * y + ARG(m)[3 * row + 2])
+#endif
+INLINE Spot FN(spot)(CTX, int x, int y)
+{
+#if PERSPECTIVE
+    const float w = DOT(2);
+    return ON_GRID && w == 0 ? FN(spot_at)(0, 0) : FN(spot_at)(DOT(0) / w, DOT(1) / w);
+#else
+    return FN(spot_at)(DOT(0), DOT(1));
+#endif
+}
+
+#elif MAP == WIDE_MATRIX
+#define DOT(row) (ARG(m)[3 * row + 1] * y + ARG(m)[3 * row + 2] + ARG(m)[3 * row] * x)
+INLINE Spot FN(spot)(CTX, int x, int y)
+{
+    const REAL_T w = DOT(2), scale = w != 0 ? (1 << GRID_BITS) / w : 0, far = SPOT_FAR * (1 << GRID_BITS);
+    const REAL_T col = DOT(0) * scale, row = DOT(1) * scale;
+    return spot_on_grid(ROUND(REAL_T, SPOT_WITHIN(col, far)), ROUND(REAL_T, SPOT_WITHIN(row, far)), GRID_BITS);
+}
+
+#elif MAP == TERMS
+// An affine map as the sum of a column's and a row's terms, each with 10 binary places.
+#define TERM(axis) ((TABLE(cols)[axis * DST_COLS + x] + TABLE(rows)[axis * DST_ROWS + y] + (512 >> GRID_BITS)) \
+    >> (10 - GRID_BITS))
+INLINE Spot FN(spot)(CTX, int x, int y) { return spot_on_grid(TERM(0), TERM(1), GRID_BITS); }
+
+#else
+#ifndef SRC2_T
+#define SRC2_T short
+#endif
+#define SECOND_MAP (MAPS == 2)
+
+// `second` is the y of two float maps, or the fractions of a fixed-point one.
+INLINE Spot FN(mapped)(int x, int y, const SRC1_T *first, SRC2_T second)
+{
+#if MAP == FIXED_MAPS
+    Spot spot = spot_unpacked(first[0], first[1], second);
+    if (TAPS == 1) spot = spot_on_grid(spot.x + (spot.across >= 0.5f), spot.y + (spot.down >= 0.5f), 0);
+#else
+    const float col = first[0], row = SECOND_MAP ? second : first[SRC1_CN - 1];
+    if (RELATIVE && !ON_GRID) return FN(spot_at)(col + x, row + y);
+    Spot spot = FN(spot_at)(col, row);
+#endif
+    spot.x += RELATIVE * x;
+    spot.y += RELATIVE * y;
+    return spot;
+}
+
+INLINE Spot FN(spot)(CTX, int x, int y)
+{
+    SRC1_T first[SRC1_CN];
+    SRC2_T second = 0;
+    SRC1(x, y, first);
+#if SECOND_MAP
+    SRC2(x, y, &second);
+#endif
+    return FN(mapped)(x, y, first, second);
+}
+#endif
+
+#include "imgproc/sampler.cl"
+
+INLINE void FN(warp)(CTX, int x, int y, DST_T *out) { FN(sample_at)(ctx, x, y, FN(spot)(ctx, x, y), out); }
+
+#if LOOPS
+// Only the reads are done a pixel at a time: positions and blends are vector loops.
+INLINE void FN(warp_run)(CTX, int x, int y, const int n, DST_T *out)
+{
+    // Pixels outside the row are not wanted, and have no entry in maps and tables.
+    const int skip = CLAMP(-x, 0, n), count = CLAMP(DST_COLS - x, skip, n) - skip;
+    x += skip;
+    out += skip * DST_CN;
+    int cols[RUN] RUN_ALIGNED, rows[RUN] RUN_ALIGNED;
+    float across[RUN] RUN_ALIGNED, down[RUN] RUN_ALIGNED;
+#if MAP >= FLOAT_MAPS
+    SRC1_T first[RUN * SRC1_CN] RUN_ALIGNED;
+    SRC2_T second[RUN] RUN_ALIGNED;
+    SRC1_RUN(x, y, count, first);
+#if SECOND_MAP
+    SRC2_RUN(x, y, count, second);
+#endif
+#define SPOT(i) FN(mapped)(x + i, y, first + i * SRC1_CN, SECOND_MAP ? second[i] : 0)
+#else
+#define SPOT(i) FN(spot)(ctx, x + i, y)
+#endif
+    FOR_RUN(i, count, RUN) {
+        const Spot spot = SPOT(i);
+        cols[i] = spot.x;
+        rows[i] = spot.y;
+        across[i] = spot.across;
+        down[i] = spot.down;
+    }
+#if TAPS == 2 && PAIR_IS_WORD && !ALL_OR_NOTHING
+    FN(Pair) upper[RUN] RUN_ALIGNED, lower[RUN] RUN_ALIGNED;
+    for (int i = 0; i < count; i++) {
+        const Spot spot = {cols[i], rows[i], 0, 0};
+        if (FN(inside)(ctx, spot)) {
+            FN(read_pair)(ctx, spot.x, spot.y, upper + i);
+            FN(read_pair)(ctx, spot.x, spot.y + 1, lower + i);
+            continue;
+        }
+        SRC_T outside[SRC_CN];
+        FN(outside)(ctx, x + i, y, outside);
+        if (HAS_OUTSIDE && FN(beyond)(ctx, spot)) {
+            EACH(e, 2 * SRC_CN) upper[i].element[e] = lower[i].element[e] = outside[e % SRC_CN];
+        } else {
+            FN(taps)(ctx, spot.x, spot.y, false, outside, upper[i].element);
+            FN(taps)(ctx, spot.x, spot.y + 1, false, outside, lower[i].element);
+        }
+    }
+    FOR_RUN(i, count, RUN) FN(blend_pairs)(upper + i, lower + i, across[i], down[i], out + i * DST_CN);
+#else
+    for (int i = 0; i < count; i++) {
+        const Spot spot = {cols[i], rows[i], across[i], down[i]};
+        FN(sample_at)(ctx, x + i, y, spot, out + i * DST_CN);
+    }
+#endif
+}
+#endif
