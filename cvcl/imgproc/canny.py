@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cvcl.core import checks
-from cvcl.core.border import BORDER_CONSTANT, BORDER_REPLICATE, Roi, with_parent
+from cvcl.core.border import BORDER_CONSTANT, BORDER_REPLICATE
 from cvcl.engine import types
 from cvcl.engine.array import Array, Image
 from cvcl.engine.dispatch import run
@@ -37,12 +37,12 @@ def _edges(dx: Value, dy: Value, steepest: int, scale: float, first: Any, second
     return hysteresis(stencil("imgproc/canny.cl:ridge", slopes, Window(3, 3), dtype=types.U8, args=args, **where))
 
 
-def _of_image(image: Value, roi: Roi, first: Any, second: Any, aperture: Any, l2: Any) -> Value:
+def _of_image(image: Value, first: Any, second: Any, aperture: Any, l2: Any) -> Value:
     checks.image("image", image, (types.U8,))
     if checks.integer("apertureSize", aperture) not in _APERTURES:
         raise bad("apertureSize", aperture, "3, 5 or 7")
     scale, steepest = _APERTURES[aperture]
-    return _edges(*gradients(image, roi, aperture, scale, BORDER_REPLICATE), steepest, scale, first, second, l2)
+    return _edges(*gradients(image, aperture, scale, BORDER_REPLICATE), steepest, scale, first, second, l2)
 
 
 def _of_gradients(dx: Value, dy: Value, first: Any, second: Any, l2: Any) -> Value:
@@ -59,8 +59,7 @@ def _from_image(
     apertureSize: int = 3,
     L2gradient: bool = False,
 ) -> Image:
-    image, roi = with_parent(image, BORDER_REPLICATE)
-    return run(_of_image, (image,), (roi, threshold1, threshold2, apertureSize, L2gradient), edges)
+    return run(_of_image, (image,), (threshold1, threshold2, apertureSize, L2gradient), edges)
 
 
 def _from_gradients(

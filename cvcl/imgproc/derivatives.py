@@ -112,15 +112,15 @@ def Scharr(
     return run(sobel, (src,), (roi, ddepth, dx, dy, FILTER_SCHARR, scale, delta, borderType), dst)
 
 
-def gradients(src: Value, roi: Roi, ksize: int, scale: float, border_type: Any) -> tuple[Value, Value]:
+def gradients(src: Value, ksize: int, scale: float, border_type: Any) -> tuple[Value, Value]:
     """Both first derivatives, as int16."""
-    across, down = (sobel(src, roi, types.S16, dx, 1 - dx, ksize, scale, 0, border_type) for dx in (1, 0))
+    across, down = (sobel(src, None, types.S16, dx, 1 - dx, ksize, scale, 0, border_type) for dx in (1, 0))
     return across, down
 
 
 def _gradients(src: Value, ksize: Any, border_type: Any) -> tuple[Value, Value]:
     checks.image("src", src, (types.U8,), (1,))
-    return gradients(src, None, checks.integer("ksize", ksize, 3, 3), 1, border_type)
+    return gradients(src, checks.integer("ksize", ksize, 3, 3), 1, border_type)
 
 
 @public

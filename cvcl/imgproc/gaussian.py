@@ -37,8 +37,10 @@ def _weights(size: int, sigma: float) -> NDArray[np.float64]:
         return np.array(_SMALL[size]) / 256
     sigma = sigma if sigma > 0 else size * 0.15 + 0.35
     squares = (np.arange(size) - (size - 1) / 2) ** 2
+    # cv2 weighs both middle taps of an even kernel as if they lay on the centre.
+    squares[squares < 1] = 0
     with np.errstate(over="ignore"):
-        weights = np.exp(-0.5 * ((squares - squares.min()) / sigma / sigma))
+        weights = np.exp(-0.5 * (squares / sigma / sigma))
     return np.asarray(weights / weights.sum())
 
 

@@ -40,7 +40,7 @@ _NAMES = ("ERODE", "DILATE", "OPEN", "CLOSE", "GRADIENT", "TOPHAT", "BLACKHAT", 
 _OPERATIONS = dict(enumerate(f"MORPH_{name}" for name in _NAMES))
 # Each iteration of a kernel that is not a full rectangle is a launch.
 _MAX_ITERATIONS = 1000
-# A wide rectangle is covered by a block of this side, then by passes that each join this many of the last one's results.
+# A wide rectangle is covered by a block of this side, then by passes that each join this many earlier results.
 _BLOCK, _JOINED = 6, 8
 
 

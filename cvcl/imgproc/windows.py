@@ -120,8 +120,10 @@ def on_host(kernel: Any) -> Any:
 
 
 def kernel_matrix(name: str, kernel: Any) -> NDArray[np.float64]:
-    """A kernel as (height, width). As in cv2, an (N,) array is a row."""
+    """A kernel as (height, width). As in cv2, an (N,) array is a row, and a tuple of numbers a column."""
     matrix = checks.numbers(name, kernel)
+    if isinstance(kernel, tuple) and matrix.ndim == 1:
+        matrix = matrix[:, None]
     matrix = matrix[..., 0] if matrix.ndim == 3 and matrix.shape[2] == 1 else np.atleast_2d(matrix)
     if matrix.ndim != 2 or not matrix.size or max(matrix.shape) > MAX_SIDE:
         raise bad(name, Text(f"an array of shape {matrix.shape}"), f"one channel, with sides of 1 to {MAX_SIDE}")

@@ -35,9 +35,9 @@ def test_from_derivatives(random_image, l2):
     assert_matches(cv.Canny(dx, dy, 9000, 19000, L2gradient=l2), cv2.Canny(dx, dy, 9000, 19000, L2gradient=l2))
 
 
-def test_roi_reads_its_parent_as_in_cv2(rng):
+def test_roi_is_isolated(rng):
     image = blobs(rng, 67, 131)
-    expected = cv2.Canny(cv2.UMat(cv2.UMat(image), (5, 50), (40, 129)), 100, 300).get()
+    expected = cv2.Canny(image[5:50, 40:129], 100, 300)
     assert_matches(cv.Canny(cv.UMat(image)[5:50, 40:129], threshold1=100, threshold2=300), expected)
 
 
