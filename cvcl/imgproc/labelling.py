@@ -9,6 +9,9 @@ from cvcl.engine.types import DType
 from cvcl.imgproc.bitmask import checked_mask, over_words, packed, words_across
 from cvcl.runtime.device import Device
 
+# A forest holds the mask, 16 planes of parents, and a plane that starts with the number of labels.
+COUNT_PLANE = 17
+
 
 class Forest:
     """The stages that work on the forest of one mask size. See kernels/imgproc/regions/forest.cl.
@@ -21,8 +24,7 @@ class Forest:
         self.across = words_across(cols)
         self.cell_rows = (rows + paired) >> paired
         plane = (self.cell_rows << paired) * self.across
-        # The mask, the parents, and a plane that starts with the number of labels.
-        self.shape = (18, plane)
+        self.shape = (COUNT_PLANE + 1, plane)
         schedule = schedule_for(device)
         # A fence between work-groups is known for the same devices whose plain accesses are safe beside atomics.
         coherent = device.is_cpu or (schedule.wide and bool(schedule.global_fence))

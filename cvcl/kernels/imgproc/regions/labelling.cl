@@ -80,7 +80,7 @@ KERNEL
     }
 #ifdef ROOTS_T
     const int last = (ARG(plane) >> PAIRED) - 1;
-    if (!get_global_id(0)) DST[17 * ARG(plane)] = TABLE(before)[last] + popcount(TABLE(roots)[last]) + 1;
+    if (!get_global_id(0)) DST[(DST_ROWS - 1) * ARG(plane)] = TABLE(before)[last] + popcount(TABLE(roots)[last]) + 1;
 #endif
 }
 #endif
