@@ -57,7 +57,7 @@ def _compute(*arguments: Any) -> Value:
         for scalar, own in zip(scalars, loop, strict=False)
     ]
     if ufunc is None:
-        result = sources[0] if sources[0].stage else copied(sources[0])
+        result = sources[0] if scalars[0] is None and sources[0].stage else copied(sources[0], like.cn)
     elif ufunc in _OWN:
         result = point(f"core/numpy.cl:{ufunc.__name__}", *sources, dtype=loop[-1])
     else:
