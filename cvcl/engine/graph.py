@@ -29,6 +29,7 @@ Macros: TypeAlias = Mapping[str, DType | int | str]
 Args: TypeAlias = Mapping[str, int | np.generic | NDArray[Any]]
 Tables: TypeAlias = "Mapping[str, Value | NDArray[Any]]"
 _NONE: Mapping[str, Any] = {}
+_BORDER_WRAP = 3
 
 
 class Kind(Enum):
@@ -89,7 +90,7 @@ _stage = lru_cache(4096)(Stage)
 class Value:
     """An array that an operation receives or makes: its shape and dtype, and how it is computed."""
 
-    __slots__ = ("block", "form", "grid", "layout", "shown", "sources", "stage", "storage", "tables")
+    __slots__ = ("block", "form", "grid", "layout", "near", "shown", "sources", "stage", "storage", "tables")
 
     def __init__(
         self,
@@ -109,6 +110,7 @@ class Value:
         self.storage: Storage | None = None
         self.layout: Layout | None = None
         self.shown: Layout | None = None
+        self.near: tuple[Value, int] | None = None
 
     @property
     def device(self) -> Device:
@@ -261,21 +263,31 @@ def stencil(
     `roi` is the (x, y, width, height) of the source to compute. `border_value` is four values of the source's dtype.
     """
     x, y, cols, rows = roi or (0, 0, source.cols, source.rows)
+    left, top = x - anchor[0], y - anchor[1]
     shape = image_shape(rows, cols, cn or source.cn) if roi else shape_with(source, cn or source.cn)
     outside = np.zeros(4, source.dtype) if border_value is None else border_value
-    return _make(
+    value = _make(
         Kind.STENCIL,
         function,
         form_of(source.device, shape, dtype),
         (source,),
         {**macros, "BORDER": border},
-        {**args, "left": x - anchor[0], "top": y - anchor[1], "outside": outside},
+        {**args, "left": left, "top": top, "outside": outside},
         tables,
         elementwise=cn is None and (source.cn <= 4 or window.width == 1),
         cost=cost,
         rereads=2 if window.width < 8 else 4,
         window=window._replace(per_pixel=cn is not None),
     )
+    radius = max(abs(left), abs(top), left + window.width - 1, top + window.height - 1)
+    return value if border == _BORDER_WRAP else local(value, source, radius)
+
+
+def local(result: Value, source: Value, radius: int) -> Value:
+    """Declare that each pixel of `result` depends only on those of `source` within `radius`, so that it can be tiled."""
+    if (result.rows, result.cols) == (source.rows, source.cols):
+        result.near = source, radius
+    return result
 
 
 def reduction(

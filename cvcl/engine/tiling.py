@@ -44,7 +44,7 @@ class Tiling:
         self.windows = [stage.window for stage in stages if stage.window]
         # Every read is at the pixel being written, so packed rows may be joined into one.
         self.pointwise = all(stage.kind in (Kind.CONSTANT, Kind.POINT, Kind.REDUCTION) for stage in stages)
-        self.scattered = any(stage.kind is Kind.GATHER and not stage.has_run for stage in stages)
+        self.scattered = any(stage.kind is Kind.GATHER and not (stage.has_run and stage.reach[0]) for stage in stages)
 
         read = {source for part in parts for source in part.sources}
         images = read | (set() if self.reduces else set(self.outputs))
