@@ -11,8 +11,13 @@ from cvcl.core.extrema import *
 from cvcl.core.gemm import *
 from cvcl.core.logic import *
 from cvcl.core.lookup import *
+from cvcl.core.maths import *
 from cvcl.core.rearrange import *
-from cvcl.core.spectra import *
-from cvcl.core.umat import *
+from cvcl.core.rng import *
 from cvcl.core.scan import *
+from cvcl.core.spectra import *
 from cvcl.core.sums import *
+from cvcl.core.transform import *
+from cvcl.core.transpose import *
+from cvcl.core.umat import *
+from cvcl.core.utility import *

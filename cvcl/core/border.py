@@ -13,7 +13,8 @@ from cvcl.engine.views import remapped
 from cvcl.errors import public
 
 __all__ = ["BORDER_CONSTANT", "BORDER_DEFAULT", "BORDER_ISOLATED", "BORDER_REFLECT", "BORDER_REFLECT101"]
-__all__ += ["BORDER_REFLECT_101", "BORDER_REPLICATE", "BORDER_TRANSPARENT", "BORDER_WRAP", "copyMakeBorder"]
+__all__ += ["BORDER_REFLECT_101", "BORDER_REPLICATE", "BORDER_TRANSPARENT", "BORDER_WRAP", "borderInterpolate"]
+__all__ += ["copyMakeBorder"]
 
 BORDER_CONSTANT, BORDER_REPLICATE, BORDER_REFLECT, BORDER_WRAP, BORDER_REFLECT_101, BORDER_TRANSPARENT = range(6)
 BORDER_DEFAULT = BORDER_REFLECT101 = BORDER_REFLECT_101
@@ -56,7 +57,14 @@ def bordered(src: Value, top: int, bottom: int, left: int, right: int, mode: int
     if mode == BORDER_CONSTANT:
         args["value"] = checks.colour("value", value, src.cn, src.dtype)
     return gather(
-        "core/border.cl:border", src, shape=shape, dtype=src.dtype, macros={"BORDER": mode}, args=args, has_run=True
+        "core/border.cl:border",
+        src,
+        shape=shape,
+        dtype=src.dtype,
+        macros={"BORDER": mode},
+        args=args,
+        has_run=True,
+        taps=int(mode != BORDER_CONSTANT),
     )
 
 
@@ -72,6 +80,20 @@ def _border(src: Value, roi: Roi, top: Any, bottom: Any, left: Any, right: Any, 
         src = remapped(src, shape, (x - real[2], y - real[0]))
         top, bottom, left, right = top - real[0], bottom - real[1], left - real[2], right - real[3]
     return bordered(src, top, bottom, left, right, border_mode(border_type), value)
+
+
+@public
+def borderInterpolate(p: int, len: int, borderType: int) -> int:
+    """Return the index in [0, len) that a border reads for the index `p`; -1 outside it for BORDER_CONSTANT."""
+    p, size, mode = checks.integer("p", p), checks.integer("len", len, 1), border_mode(borderType)
+    if mode == BORDER_CONSTANT:
+        return p if 0 <= p < size else -1
+    if mode == BORDER_REPLICATE or size == 1:
+        return min(max(p, 0), size - 1)
+    if mode == BORDER_WRAP:
+        return p % size
+    period = 2 * size - 2 * (mode == BORDER_REFLECT_101)
+    return min(p % period, (-p - (mode == BORDER_REFLECT)) % period)
 
 
 @public

@@ -1,6 +1,7 @@
 """Splitting, merging and reordering channels."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,8 +10,8 @@ from cvcl.core import checks
 from cvcl.core.operands import ARRAYS
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import fits, run
-from cvcl.engine.graph import Value, point, shown_as
-from cvcl.engine.layout import MAX_CHANNELS
+from cvcl.engine.graph import Value, alias, copied, point, shape_with, shown_as
+from cvcl.engine.layout import MAX_CHANNELS, packed_strides
 from cvcl.engine.views import pick_channels
 from cvcl.errors import Text, bad, public
 
@@ -36,6 +37,11 @@ def mixed(like: Value, channels: Sequence[Channel]) -> Value:
     numbers = {channel: at for at, channel in enumerate(channels_of(*sources))}
     macros = {"ORDER": ",".join(str(numbers.get(each, -1)) for each in channels)}
     return point("core/channels.cl:mix", *sources, dtype=like.dtype, cn=len(channels), macros=macros, cost=0)
+
+
+def with_channel_axis(result: Value, like: Value) -> Value:
+    """Channels made from a vector or a tensor are a last axis added to its shape, as in cv2."""
+    return result if len(like.form.lead) == 1 or result.cn == 1 else shown_as(result, (*like.shape, result.cn))
 
 
 def listed(name: str, arrays: Any) -> Sequence[Image]:
@@ -83,13 +89,25 @@ def _merge(*mv: Value) -> Value:
     _check_parts("mv", mv, "mv[0]", mv[0])
     channels = channels_of(*mv)
     checks.integer("the number of channels", len(channels), 1, MAX_CHANNELS)
-    result = mixed(mv[0], channels)
-    is_image = len(mv[0].form.lead) == 1 or len(channels) == 1
-    return result if is_image else shown_as(result, (*mv[0].shape, len(channels)))
+    return with_channel_axis(mixed(mv[0], channels), mv[0])
 
 
 def _split(m: Value) -> tuple[Value, ...]:
     return tuple(pick_channels(m, 1, c) for c in range(m.cn if m.size else 0))
+
+
+def _cut(src: Value, axis: Any, sizes: Any) -> tuple[Value, ...]:
+    shape = shape_with(checks.filled("src", src), 1)
+    axis = checks.integer("axis", axis, -len(shape), len(shape) - 1) % len(shape)
+    lengths = checks.integers("sizes", sizes, checks.numbers("sizes", sizes, None).size, 1)
+    if sum(lengths) != shape[axis]:
+        raise bad("sizes", lengths, f"lengths that add up to {shape[axis]}")
+    shape += (src.cn,) * (src.cn > 1)
+    strides = packed_strides(shape, src.dtype.itemsize)
+    return tuple(
+        copied(alias(src, (*shape[:axis], length, *shape[axis + 1 :]), strides, start * strides[axis]))
+        for start, length in zip(accumulate(lengths, initial=0), lengths, strict=False)
+    )
 
 
 def _extract(src: Value, coi: Any) -> Value | None:
@@ -102,6 +120,12 @@ def _insert(src: Value, dst: Value, coi: Any) -> Value:
     channels = channels_of(checks.filled("dst", dst))
     channels[checks.integer("coi", coi, 0, dst.cn - 1)] = src, 0
     return _shaped_for(mixed(dst, channels), dst)
+
+
+def _destinations(name: str, arrays: Any) -> Any:
+    if arrays is not None and not isinstance(arrays, (list, tuple)):
+        raise bad(name, arrays, "a list of arrays, or None")
+    return arrays
 
 
 @public
@@ -120,12 +144,17 @@ def merge(mv: Sequence[Image], dst: Image | None = None) -> Image:
 
 
 @public
-def split(m: Image, mv: Sequence[Image] | None = None) -> tuple[Image, ...]:
-    """Return each channel as an image, in one launch. Fuses."""
-    if mv is not None and not isinstance(mv, (list, tuple)):
-        raise bad("mv", mv, "a list of arrays, or None")
-    planes: tuple[Image, ...] = run(_split, (m,), (), mv)
-    return planes
+def split(
+    m: Image = None, mv: Any = None, sizes: Any = None, dst: Any = None, *, src: Image = None, axis: Any = None
+) -> tuple[Image, ...]:
+    """Return each channel as an image, in one launch. Fuses. `split(src, axis, sizes[, dst])` cuts along an axis."""
+    parts: tuple[Image, ...]
+    if sizes is None and dst is None and src is None and axis is None:
+        parts = run(_split, (m,), (), _destinations("mv", mv))
+    else:
+        arrays, args = (m if src is None else src,), (mv if axis is None else axis, sizes)
+        parts = run(_cut, arrays, args, _destinations("dst", dst))
+    return parts
 
 
 @public

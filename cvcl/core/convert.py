@@ -34,9 +34,9 @@ def convert_to(src: Value, rtype: Any, alpha: Any, beta: Any) -> Value:
     return converted(src, dtype) if (alpha, beta) == (1, 0) else scaled(src, dtype, alpha, beta)
 
 
-def filled(like: Value, value: Any) -> Value:
+def filled(like: Value, value: Any, name: str = "value") -> Value:
     """The builder of `UMat.setTo`."""
-    return constant(like, checks.colour("value", value, like.cn, like.dtype))
+    return constant(like, checks.colour(name, value, like.cn, like.dtype))
 
 
 def _scale_abs(src: Value, alpha: Any, beta: Any) -> Value:
@@ -50,6 +50,7 @@ def convertScaleAbs(src: Image, dst: Image | None = None, alpha: float = 1, beta
 
 
 def _copy(src: Value) -> Value:
+    # Unlike `copied`, this gives (H, W) for (H, W, 1), as cv2 does.
     return point("engine/view.cl:copy", src, dtype=src.dtype, cost=0)
 
 

@@ -2,6 +2,8 @@
 
 import builtins
 import math
+import sys
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,13 +26,14 @@ from cvcl.core.operands import (
 )
 from cvcl.engine import types
 from cvcl.engine.array import Image
-from cvcl.engine.dispatch import optional, run
-from cvcl.engine.graph import Value, alias, constant, point
+from cvcl.engine.dispatch import optional, read, run
+from cvcl.engine.graph import Value, alias, constant, point, reduction
+from cvcl.engine.layout import MAX_CHANNELS
 from cvcl.engine.types import DType
-from cvcl.errors import bad, public
+from cvcl.errors import bad, error, public
 
 __all__ = ["CMP_EQ", "CMP_GE", "CMP_GT", "CMP_LE", "CMP_LT", "CMP_NE", "bitwise_and", "bitwise_not", "bitwise_or"]
-__all__ += ["bitwise_xor", "compare", "inRange", "max", "min"]
+__all__ += ["bitwise_xor", "checkRange", "compare", "finiteMask", "inRange", "max", "min"]
 
 CMP_EQ, CMP_GT, CMP_GE, CMP_LT, CMP_LE, CMP_NE = range(6)
 _NAMES = dict(enumerate(("CMP_EQ", "CMP_GT", "CMP_GE", "CMP_LT", "CMP_LE", "CMP_NE")))
@@ -64,7 +67,7 @@ def _bitwise_not(src: Value) -> Value | None:
 def _integer_bounds(like: Value, ranges: list[tuple[float, float]]) -> list[Value]:
     """Constants for the ends of each channel's range, cut to an integer image's depth. An empty range is 1 to 0."""
     info = np.iinfo(like.dtype)
-    cut = [(builtins.max(low, info.min), builtins.min(high, info.max)) for low, high in ranges]
+    cut = [(builtins.max(low, info.min), builtins.min(high, info.max)) for low, high in ranges]  # NaN stays NaN
     ends = [(int(low), int(high)) if low <= high else (1, 0) for low, high in cut]
     return [constant(like, np.array(each, like.dtype)) for each in zip(*ends, strict=True)]
 
@@ -104,7 +107,41 @@ def _in_range(src: Value, lowerb: Value | None, upperb: Value | None, low: Any, 
         else:
             rounded = ([round(x) if math.isfinite(x) else x for x in each.tolist()] for each in ends)
             bounds = _integer_bounds(src, list(zip(*rounded, strict=True)))
+    return _within(src, bounds)
+
+
+def _within(src: Value, bounds: list[Value]) -> Value:
     return point("core/logic.cl:in_range", src, *bounds, dtype=types.U8, cn=1, cost=2 * src.cn)
+
+
+def _in_half_open(src: Value, low: float, high: float) -> Value:
+    """255 where all channels are finite and in [low, high)."""
+    if src.dtype.kind != "f":
+        return _within(src, _integer_bounds(src, [(_passing(CMP_GE, low)[0], _passing(CMP_LT, high)[1])] * src.cn))
+    start, stop = checks.cast((low, high), src.dtype)
+    ends = np.maximum(start, np.finfo(src.dtype).min), np.nextafter(stop, src.dtype.type(-np.inf))
+    return _within(src, [constant(src, np.full(src.cn, each)) for each in ends])
+
+
+def _finite(src: Value) -> Value:
+    return _in_half_open(checks.filled("src", src, types.FLOATS), -math.inf, math.inf)
+
+
+def _first_outside(a: Value, low: Any, high: Any) -> Value | None:
+    inside = _in_half_open(
+        checks.array("a", a, types.NUMERIC), checks.number("minVal", low), checks.number("maxVal", high)
+    )
+    return reduction("core/first_zero.cl:first_zero", inside, dtype=types.S64, count=1) if a.size else None
+
+
+def _verdict(a: Image, quiet: bool, bounds: Any, found: NDArray[Any] | None) -> tuple[bool, tuple[int, int]]:
+    if found is None or found[0] >= a.size:
+        return True, (0, 0)
+    has_channels = a.ndim == 3 and a.shape[2] <= MAX_CHANNELS
+    y, x = divmod(int(found[0]), a.shape[1] if has_channels else (a.shape or (1,))[-1])
+    if not quiet:
+        raise error(f"the element at (x, y) = {x, y} is out of range; expected values in [{bounds[0]}, {bounds[1]})")
+    return False, (x, y)
 
 
 @public
@@ -135,6 +172,21 @@ def inRange(src: Image, lowerb: Any, upperb: Any, dst: Image | None = None) -> I
         raise bad("lowerb or upperb", upperb if scalars[0] else lowerb, "two scalars, or two arrays like src")
     arrays = beside(beside(src, lowerb), upperb), optional(None), optional(None)
     return run(_in_range, arrays, (as_key(lowerb), as_key(upperb)), dst)
+
+
+@public
+def checkRange(
+    a: Image, quiet: bool = True, minVal: float = -sys.float_info.max, maxVal: float = sys.float_info.max
+) -> tuple[bool, tuple[int, int]]:
+    """Return whether all elements are finite and in [minVal, maxVal), and the (x, y) of the first that is not."""
+    bounds = minVal, maxVal
+    return read(_first_outside, (a,), bounds, partial(_verdict, a, checks.flag("quiet", quiet), bounds))
+
+
+@public
+def finiteMask(src: Image, mask: Image | None = None) -> Image:
+    """Return 255 where no channel is NaN or infinite. Fuses."""
+    return run(_finite, (src,), (), mask)
 
 
 @public

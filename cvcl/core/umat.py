@@ -12,6 +12,7 @@ from cvcl.core.border import rectangle_in
 from cvcl.core.depths import channels_in, dtype_for
 from cvcl.core.masking import run_masked
 from cvcl.core.numpy_like import NumpyLike
+from cvcl.core.rearrange import identity
 from cvcl.engine import types
 from cvcl.engine.array import Array, Image, adopt, allocated, wrap
 from cvcl.engine.dispatch import copy_of, download, run, stored
@@ -101,6 +102,27 @@ class UMat(NumpyLike, on_host=False):
         """The current device's `cl_command_queue`."""
         return selection.current().queue.int_ptr
 
+    @staticmethod
+    @public
+    def zeros(*args: Any, **kwargs: Any) -> UMat:
+        """`zeros(rows, cols, type)` or `zeros((w, h), type)`."""
+        return _blank(args, kwargs).setTo(0)
+
+    @staticmethod
+    @public
+    def ones(*args: Any, **kwargs: Any) -> UMat:
+        """As `zeros`, with 1 in the first channel, as in OpenCV."""
+        made = _blank(args, kwargs)
+        return made.setTo(_first_channel(made))
+
+    @staticmethod
+    @public
+    def eye(*args: Any, **kwargs: Any) -> UMat:
+        """As `zeros`, with 1 in the first channel of the diagonal."""
+        made = _blank(args, kwargs)
+        run(identity, (made,), (_first_channel(made),), made)
+        return made
+
     @public
     def clone(self) -> Image:
         """Return a packed copy. Fuses."""
@@ -184,6 +206,16 @@ def _new(args: tuple[Any, ...], fill: Any) -> Array:
         fill = args[3]
     made = _allocate(image_shape(rows, cols, cn), dtype)
     return made if fill is None else made.setTo(fill)
+
+
+def _blank(args: tuple[Any, ...], kwargs: dict[str, Any]) -> UMat:
+    if len(args) + len(kwargs) < 2 or any(isinstance(each, (Array, np.ndarray)) for each in (*args, *kwargs.values())):
+        raise error("got no size and type; expected (rows, cols, type) or ((w, h), type)")
+    return UMat(*args, **kwargs)
+
+
+def _first_channel(like: UMat) -> tuple[int, ...]:
+    return (1,) + (0,) * (like._layout.form.cn - 1)
 
 
 def _window(parent: Any, args: tuple[Any, ...]) -> Any:

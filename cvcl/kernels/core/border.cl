@@ -15,7 +15,9 @@ INLINE void FN(border)(CTX, int x, int y, DST_T *out)
 // Reads the run as if it lay inside the source, then mends the pixels that do not.
 INLINE void FN(border_run)(CTX, int x, int y, const int n, DST_T *out)
 {
-    const int first = x - ARG(left), row = border_index(y - ARG(top), SRC_ROWS, BORDER);
+    const int row = border_index(y - ARG(top), SRC_ROWS, BORDER);
+    // A wrapped border is made of whole copies of the row, so most of its runs lie inside one.
+    const int first = BORDER == BORDER_WRAP ? border_index(x - ARG(left), SRC_COLS, BORDER) : x - ARG(left);
     const int cols = row < 0 || first >= SRC_COLS || first + n <= 0 ? 0 : SRC_COLS;
     if (cols) SRC_RUN(first, row, n, out);
     FOR_OUTSIDE(i, first, n, RUN, cols) FN(border)(ctx, x + i, y, out + i * DST_CN);

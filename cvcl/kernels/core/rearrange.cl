@@ -1,0 +1,41 @@
+#ifdef USE_stack
+// The second source below the first.
+INLINE void FN(stack)(CTX, int x, int y, DST_T *out)
+{
+    if (y < SRC_ROWS) SRC(x, y, out);
+    else SRC1(x, y - SRC_ROWS, out);
+}
+
+INLINE void FN(stack_run)(CTX, int x, int y, const int n, DST_T *out)
+{
+    if (y < SRC_ROWS) SRC_RUN(x, y, n, out);
+    else SRC1_RUN(x, y - SRC_ROWS, n, out);
+}
+#endif
+
+#ifdef USE_abut
+// The second source to the right of the first.
+INLINE void FN(abut)(CTX, int x, int y, DST_T *out)
+{
+    if (x < SRC_COLS) SRC(x, y, out);
+    else SRC1(x - SRC_COLS, y, out);
+}
+
+INLINE void FN(abut_run)(CTX, int x, int y, const int n, DST_T *out)
+{
+    const int seam = SRC_COLS - x;
+    if (seam > 0) SRC_RUN(x, y, n, out);
+    if (seam < n) {
+        DST_T right[RUN * DST_CN] RUN_ALIGNED;
+        SRC1_RUN(-seam, y, n, right);
+        FOR_RUN(e, n * DST_CN, RUN * DST_CN) out[e] = e >= seam * DST_CN ? right[e] : out[e];
+    }
+}
+#endif
+
+#ifdef USE_diagonal
+// 1 on the diagonal, and 0 elsewhere.
+INLINE void FN(diagonal)(CTX, int x, int y, DST_T *out) { *out = x == y; }
+
+INLINE void FN(diagonal_run)(CTX, int x, int y, const int n, DST_T *out) { FOR_RUN(i, n, RUN) out[i] = x + i == y; }
+#endif
