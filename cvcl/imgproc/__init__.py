@@ -20,3 +20,5 @@ from cvcl.imgproc.transforms import *
 from cvcl.imgproc.warp import *
 from cvcl.imgproc.components import *
 from cvcl.imgproc.contours import *
+from cvcl.imgproc.polygons import *
+from cvcl.imgproc.hulls import *
