@@ -50,6 +50,8 @@ class Wish(NamedTuple):
     reduce: int = 1
     allocate: Callable[[tuple[int, ...]], NDArray[np.uint8]] | None = None
     max_pixels: int | None = None
+    # Is told the number of pixels before they are decoded, and may wait for room.
+    admit: Callable[[int], None] | None = None
 
     def check(self, width: int, height: int) -> None:
         """Refuse a header's size before anything is allocated for it."""
@@ -60,6 +62,8 @@ class Wish(NamedTuple):
             raise error(
                 f"the image is {width:,} x {height:,}; the limit is {limit:,} pixels (set CVCL_MAX_PIXELS to change it)"
             )
+        if self.admit:
+            self.admit(width * height)
 
 
 # A file's pages or frames, each decoded when it is called.
