@@ -34,13 +34,14 @@ def _bilateral(src: Value, roi: Roi, d: Any, sigma_color: Any, sigma_space: Any,
         raise bad(name, got, f"a window of at most {2 * _MAX_RADIUS + 1} pixels across")
     falls = [np.float32(-0.5 / math.log(2) / sigma / sigma) for sigma in (colour, space)]
     reaches = np.array([math.isqrt(radius**2 - dy**2) for dy in range(-radius, radius + 1)], np.int32)
-    return place.gather(
+    result = place.gather(
         "imgproc/bilateral.cl:bilateral",
         src,
         dtype=src.dtype,
         args={"radius": radius, "colour": falls[0], "space": falls[1]},
         tables={"reaches": reaches},
     )
+    return place.local(result, src, (radius + 1, radius + 1))
 
 
 @public

@@ -49,10 +49,10 @@ def _median(src: Value, ksize: Any) -> Value:
     if side == 3:
         return place.stencil("imgproc/median.cl:median3", src, Window(3, 3, src.dtype, 3), dtype=src.dtype, cost=18)
     if side == 5:
-        return place.gather("imgproc/median.cl:median5", src, extra=4, dtype=src.dtype)
+        return place.local(place.gather("imgproc/median.cl:median5", src, extra=4, dtype=src.dtype), src, (5, 5))
     if src.dtype != types.U8:
         raise bad("ksize", ksize, f"1, 3 or 5 for {src.dtype}; larger windows need uint8")
-    return _by_histogram(src, side, place.shape(src))
+    return place.local(_by_histogram(src, side, place.shape(src)), src, (side, side))
 
 
 @public

@@ -87,13 +87,23 @@ def _rectangle(src: Value, place: Placement, width: int, height: int, fold: Fold
         wide, high = wide + taps.shape[1] - 1, high + taps.shape[0] - 1
         inner = Placement((0, 0, cols + width - wide, rows + height - high), (0, 0), BORDER_REPLICATE)
         result = swept(result, inner, taps, fold)
-    return result
+    return place.local(result, src, (width, height))
+
+
+def _is_solid(taps: NDArray[np.bool_], anchor: tuple[int, int]) -> bool:
+    """Whether a step from any tap towards the anchor's row or column lands on a tap."""
+    x, y = anchor
+    outwards = taps[y:], taps[y::-1], taps.T[x:], taps.T[x::-1]
+    return bool(taps.any()) and not any((each[1:] & ~each[:-1]).any() for each in outwards)
 
 
 def _extreme(src: Value, place: Placement, op: str, taps: NDArray[np.bool_], iterations: int) -> Value:
     """Erode (LEAST) or dilate (GREATEST). Where `place` has no value for the outside, the outside never wins."""
     if not iterations or taps.size == 1:
         return place.unchanged(src)
+    if place.border == BORDER_CONSTANT and place.outside is None and _is_solid(taps, place.anchor):
+        # Replicated pixels are then under the kernel anyway, and cost less than a constant.
+        place = place._replace(border=BORDER_REPLICATE)
     if place.outside is None:
         limits = (
             np.finfo(src.dtype) if src.dtype.kind == "f" else np.iinfo(types.U8 if src.dtype == bool else src.dtype)

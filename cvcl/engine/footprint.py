@@ -1,0 +1,132 @@
+"""How far a pipeline looks around each pixel, found by recording it on an image that has no pixels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from cvcl.engine.array import Array, wrap
+from cvcl.engine.dispatch import Deferred, copy_of, run
+from cvcl.engine.graph import _BORDER_WRAP, Kind, Value
+from cvcl.engine.layout import form_of
+from cvcl.engine.tape import MAX_DEPTH, Node, Ref, Tape, ref_of, state
+from cvcl.engine.types import DType
+from cvcl.errors import error
+from cvcl.runtime import selection
+from cvcl.runtime.memory import Storage, size_class
+
+
+class Footprint(NamedTuple):
+    """A pipeline's result, and the radius of the input pixels on which each of its pixels depends."""
+
+    radius: int
+    shape: tuple[int, ...]
+    dtype: DType
+    # The numbers of its point stages and the radii of its filters, to tell two recordings apart.
+    numbers: tuple[Any, ...]
+
+
+class _Apart(Enum):
+    """A value that does not depend on the image."""
+
+    UNIFORM = auto()
+    FOREIGN = auto()
+
+
+class _Launches(list[Any]):
+    """Ends a recording when it needs real pixels."""
+
+    def append(self, launch: Any) -> None:
+        raise _refusal(f"it writes into part of an array, reads values midway, or chains over {MAX_DEPTH} calls")
+
+
+def _refusal(reason: str) -> error:
+    return error(f"the pipeline cannot be tiled: {reason}")
+
+
+def footprint(body: Callable[[Any], Any], shape: tuple[int, ...], dtype: DType) -> Footprint:
+    """Record `body` on a stand-in, and raise unless each pixel of its result depends only on a neighbourhood.
+
+    A body that needs real pixels is stopped after its first launch, so try a small shape before a huge one.
+    """
+    form = form_of(selection.current(), shape, dtype)
+    image = Storage(form.device, form.nbytes, size_class(form.nbytes))
+    outer, state.tape = state.tape, Tape()
+    state.tape.captured = _Launches()
+    try:
+        # The copy lets the body use its argument as `dst`.
+        result = body(run(copy_of, (wrap(True, image, form.packed),)))
+        if not isinstance(result, Array):
+            kind = "a number from the whole image" if isinstance(result, Deferred) else f"a {type(result).__name__}"
+            raise _refusal(f"it returns {kind}, not one image made by cvcl calls")
+        if result._layout.form.shape[:2] != shape[:2] or len(result._layout.form.shape) > 3:
+            raise _refusal(f"it changes the size, from {shape} to {result._layout.form.shape}")
+        walk = _Walk(image)
+        radius = walk.of_ref(ref_of(result))
+    except error as failure:
+        # These are the words with which a tape that is being captured refuses to give values.
+        if "frozen plan" in str(failure):
+            raise _refusal("it reads pixels or statistics midway, or passes the image to numpy or cv2") from None
+        raise
+    finally:
+        state.tape = outer
+    if radius is _Apart.FOREIGN:
+        raise _refusal("its result is not made from the image")
+    made = result._layout.form
+    return Footprint(0 if radius is _Apart.UNIFORM else radius, made.shape, made.dtype, tuple(walk.numbers))
+
+
+class _Walk:
+    def __init__(self, image: Storage) -> None:
+        self.image = image
+        self.numbers: list[Any] = []
+        self.known: dict[Node, dict[Value, int | _Apart]] = {}
+
+    def of_ref(self, ref: Ref) -> int | _Apart:
+        node, detail = ref
+        if type(node) is not Node:
+            # A single pixel from elsewhere can only be broadcast.
+            is_pixel = detail.form.rows * detail.form.cols == 1 or not any(detail.strides[:2])
+            return 0 if node is self.image else _Apart.UNIFORM if is_pixel else _Apart.FOREIGN
+        recipe = node.recipe
+        if node not in self.known:
+            self.known[node] = dict(zip(recipe.values, map(self.of_ref, node.refs), strict=False))
+        return self.of_value(recipe.values[recipe.outputs[detail]], self.known[node])
+
+    def of_value(self, value: Value, known: dict[Value, int | _Apart]) -> int | _Apart:
+        if value not in known:
+            known[value] = self._radius(value, known)
+        return known[value]
+
+    def _radius(self, value: Value, known: dict[Value, int | _Apart]) -> int | _Apart:
+        stage = value.stage
+        if stage is None:
+            return _Apart.FOREIGN
+        if value.near:
+            source, radius = value.near
+            before = self.of_value(source, known)
+            self.numbers.append((radius, value.block if stage.kind is Kind.STENCIL else None))
+            return _Apart.FOREIGN if before is _Apart.FOREIGN else radius + (0 if before is _Apart.UNIFORM else before)
+        sources = [self.of_value(each, known) for each in value.sources]
+        tables = [self.of_value(each, known) for each in value.tables]
+        if stage.kind in (Kind.POINT, Kind.CONSTANT):
+            self.numbers.append((stage.function, value.block))
+        if stage.kind is Kind.ALIAS and _keeps_pixels(value):
+            return tables[0]
+        if not any(isinstance(each, int) for each in (*sources, *tables)):
+            moves_only = stage.kind in (Kind.POINT, Kind.CONSTANT) or stage.function == "view"
+            return _Apart.UNIFORM if moves_only and _Apart.FOREIGN not in sources else _Apart.FOREIGN
+        if ("BORDER", _BORDER_WRAP) in stage.macros:
+            raise _refusal("it uses BORDER_WRAP, which reads the far side of the image")
+        if stage.kind is not Kind.POINT or any(isinstance(each, int) for each in tables):
+            raise _refusal(f"its stage {stage.function!r} moves pixels, or reads pixels at any distance")
+        if _Apart.FOREIGN in sources:
+            raise _refusal("it combines the image with another array, which would need tiling too")
+        return max(each for each in sources if isinstance(each, int))
+
+
+def _keeps_pixels(alias: Value) -> bool:
+    """Whether an alias only gives its source another dtype or shape of the same pixels."""
+    source, layout = alias.tables[0], alias.layout
+    return (alias.rows, alias.cols) == (source.rows, source.cols) and layout is not None and layout.contiguous
