@@ -79,10 +79,14 @@ KERNEL
 #if LANES == 1
 #define LANE_T float
 #define LANE_NUMBERS 0
+#define LOAD_LANES(pointer) (*(pointer))
 #else
 #define LANE_T float16
 #define LANE_NUMBERS (float16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define LOAD_LANES(pointer) vload16(0, pointer)
 #endif
+// The lanes are neighbouring pixels in the last level, and neighbouring candidates for one sample in the others.
+#define SAMPLES (LAST ? LANES : 1)
 
 // A chamfer distance is the largest of FORMS linear forms. With none, this is the square of the Euclidean distance.
 INLINE LANE_T FN(metric)(CTX, LANE_T dx, LANE_T dy)
@@ -100,7 +104,7 @@ INLINE LANE_T FN(metric)(CTX, LANE_T dx, LANE_T dy)
 INLINE void FN(search)(CTX, int sample, int y)
 {
     __global const float *gaps = TABLE(gaps) + (long)y * ARG(cols);
-    const int n = MIN(LANES, DST_COLS - sample), first = sample * ARG(stride), last = first + (n - 1) * ARG(stride);
+    const int n = MIN(SAMPLES, DST_COLS - sample), first = sample * ARG(stride), last = first + n - 1;
     // No column is better than a pixel's own from further away than that one's gap.
     int low = MAX(first - (int)gaps[first], 0), high = MIN(last + (int)gaps[last], ARG(cols) - 1);
 #ifdef COARSE_T
@@ -111,23 +115,37 @@ INLINE void FN(search)(CTX, int sample, int y)
     const int from = CLAMP(MIN(left, right), low, high);
     high = CLAMP(MAX(left, right), from, high), low = from;
 #endif
-    const LANE_T x = (float)first + LANE_NUMBERS * (float)ARG(stride);
-    LANE_T best = INFINITY, where = (float)low, at = where;
-    for (int column = low; column <= high; column++, at += 1.0f) {
-        const LANE_T distance = FN(metric)(ctx, x - at, (LANE_T)gaps[column]);
-        where = distance < best ? at : where;
+    __global DST_T *out = DST + (long)y * DST_COLS + sample;
+    LANE_T best = INFINITY;
+#if LAST
+    LANE_T dx = (float)(first - low) + LANE_NUMBERS;
+    for (int column = low; column <= high; column++, dx -= 1.0f) {
+        const LANE_T distance = FN(metric)(ctx, dx, (LANE_T)gaps[column]);
         best = MIN(best, distance);
     }
+    best = FORMS ? best : sqrt(best);
     union { LANE_T all; float each[LANES]; } result;
-#if LAST
-    result.all = FORMS ? best : sqrt(best);
-    result.all = result.all < (float)(FAR / 2) ? result.all : (LANE_T)(FORMS ? FLT_MAX : 0x1.fffffep63f);
-#else
-    result.all = where;
-#endif
-    __global DST_T *out = DST + (long)y * DST_COLS + sample;
-    if (n == LANES) { EACH(i, LANES) out[i] = LAST ? SAT(DST_T, float, result.each[i]) : (DST_T)result.each[i]; }
+    result.all = best < (float)(FAR / 2) ? best : (LANE_T)(FORMS ? FLT_MAX : 0x1.fffffep63f);
+    if (n == LANES) { EACH(i, LANES) out[i] = SAT(DST_T, float, result.each[i]); }
     else for (int i = 0; i < n; i++) out[i] = SAT(DST_T, float, result.each[i]);
+#else
+    LANE_T where = 0;
+    for (int column = low; column <= high; column += LANES) {
+        const int start = LANES > 1 ? MIN(column, ARG(cols) - LANES) : column;
+        const LANE_T dx = (float)(start - first) + LANE_NUMBERS, distance = FN(metric)(ctx, dx, LOAD_LANES(gaps + start));
+        where = distance < best ? dx : where;
+        best = MIN(best, distance);
+    }
+#if LANES > 1
+#define HALVED(T, to, from) \
+    const T where##to = (best##from).hi < (best##from).lo ? (where##from).hi : (where##from).lo; \
+    const T best##to = MIN((best##from).lo, (best##from).hi)
+    HALVED(float8, 8, ); HALVED(float4, 4, 8); HALVED(float2, 2, 4); HALVED(float, 1, 2);
+    *out = first + (int)where1;
+#else
+    *out = first + (int)where;
+#endif
+#endif
 }
 
 KERNEL
@@ -137,7 +155,7 @@ KERNEL
     const uint y = (uint)get_global_id(0) / DST_COLS;
     if (y < DST_ROWS) FN(search)(ctx, (uint)get_global_id(0) - y * DST_COLS, y);
 #else
-    for (int sample = 0; sample < DST_COLS; sample += LANES) FN(search)(ctx, sample, get_global_id(0));
+    for (int sample = 0; sample < DST_COLS; sample += SAMPLES) FN(search)(ctx, sample, get_global_id(0));
 #endif
 }
 #endif

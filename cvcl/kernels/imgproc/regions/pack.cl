@@ -4,21 +4,31 @@
 #include "imgproc/regions/forest.cl"
 #endif
 
+// A bit for each of 32 bytes that has any of the bits `tested`.
+INLINE uint FN(word_of)(const ulong *bytes, uchar tested)
+{
+    const ulong ones = 0x0101010101010101, low = 0x7F * ones;
+    uint word = 0;
+    EACH(k, 4) {
+        // Adding carries any low bit into its byte's top bit, and the product lines those up.
+        const ulong kept = bytes[k] & tested * ones, tops = (((kept & low) + low) | kept) & ~low;
+        word |= (uint)(tops * 0x0002040810204081 >> 56) << 8 * k;
+    }
+    return word;
+}
+
 KERNEL
 {
     CONTEXT;
-    SRC_T pixels[32 * BATCH] RUN_ALIGNED;
+    union { SRC_T pixels[32 * BATCH]; ulong bytes[4 * BATCH]; } run RUN_ALIGNED;
     FOR_WORDS(column, at) {
         const int left = SRC_COLS - column * 32;
-        if (column % BATCH == 0) SRC_RUN(column * 32, y, BATCH == 1 ? 32 : MIN(32 * BATCH, (left | 31) + 1), pixels);
-        const SRC_T *own = pixels + column % BATCH * 32;
-        uint word = 0;
-        FOR_RUN(i, 32, 32) word |= own[i] ? 1u << i : 0;
-        word &= left < 32 ? bits_below(left) : ~0u;
+        if (column % BATCH == 0) SRC_RUN(column * 32, y, BATCH == 1 ? 32 : MIN(32 * BATCH, (left | 31) + 1), run.pixels);
+        const ulong *own = run.bytes + column % BATCH * 4;
+        const uint word = FN(word_of)(own, 0xFF) & (left < 32 ? bits_below(left) : ~0u);
         DST[at] = word;
 #ifdef PAIRED
-        uint seeds = 0;
-        if (SEEDED && word) { FOR_RUN(i, 32, 32) seeds |= own[i] > 1 ? 1u << i : 0; }
+        const uint seeds = SEEDED && word ? FN(word_of)(own, 0xFE) : 0;
         for (uint rest = word; rest; rest = later_segments(rest)) {
             const int node = NODE(column, lowest_bit(rest), y);
             DST[PLACE(node)] = seeds & (rest ^ later_segments(rest)) ? -1 : node;
