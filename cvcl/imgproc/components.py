@@ -73,7 +73,9 @@ def _statistics(numbered: Image, kind: _Kind, count: int) -> tuple[NDArray[Any],
         return stats, tallies[:, 5:].copy().view(np.int64) / stats[:, 4:]
 
 
-def _components(image: Image, connectivity: Any, ltype: Any, ccltype: Any, labels: Any, *measures: Any) -> Any:
+def _components(
+    image: Image, connectivity: Any, ltype: Any, ccltype: Any, labels: Any, *measures: Any
+) -> tuple[Any, ...]:
     """The count and the labels; given destinations for them, which may be None, also the stats and centroids."""
     connectivity = checks.choice("connectivity", checks.integer("connectivity", connectivity), {4: "4", 8: "8"})
     dtype = dtype_for("ltype", ltype)
@@ -85,11 +87,11 @@ def _components(image: Image, connectivity: Any, ltype: Any, ccltype: Any, label
     image = resident("image", image, labels, *measures)
     kind = image._layout.form.rows, image._layout.form.cols, by_blocks and connectivity == 8
     numbered = computed(_numbered, (image,), connectivity, kind[2])
+    labels = run(_labels, (wrap(not as_umat, numbered._storage, numbered._layout),), (kind, dtype), labels)
     count = int(leading(numbered, COUNT_PLANE, (1,))[0])
     if dtype == types.U16 and count > 2**16:
         raise error(f"ltype is CV_16U, but the image needs {count:,} labels; expected CV_32S for more than 65,536")
     tables = _statistics(numbered, kind, count) if measures else ()
-    labels = run(_labels, (wrap(not as_umat, numbered._storage, numbered._layout),), (kind, dtype), labels)
     return count, labels, *(delivered(table, as_umat, dst) for table, dst in zip(tables, measures, strict=True))
 
 

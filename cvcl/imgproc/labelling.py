@@ -43,7 +43,7 @@ class Forest:
 
     def roots(self, forest: Value) -> Value:
         """A bit for each tree, in the order of the components."""
-        options = {"shape": (self.cell_rows * self.across,), "dtype": types.S32, "args": self.args}
+        options: dict[str, Any] = {"shape": (self.cell_rows * self.across,), "dtype": types.S32, "args": self.args}
         size = self.device, self.cell_rows, self.across
         return over_words("labelling.cl:roots", *size, macros=self.macros, tables={"forest": forest}, **options)
 

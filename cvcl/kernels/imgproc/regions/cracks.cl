@@ -42,7 +42,7 @@ INLINE bool FN(is_set)(CTX, int x, int y)
     return x >= 0 && (uint)y < (uint)ARG(rows) && WORDS[y * ARG(across) + (x >> 5)] >> (x & 31) & 1;
 }
 
-INLINE Way FN(way)(CTX, int crack)
+INLINE void FN(way)(CTX, int crack, Way *out)
 {
     // An odd crack is an even one turned half round: multiplying by d makes "ahead" mean right in both.
     const int d = crack & 1 ? -1 : 1, x = PLACES[crack].x, y = PLACES[crack].y, row = y + d;
@@ -79,13 +79,13 @@ INLINE Way FN(way)(CTX, int crack)
     if (SIMPLE || still) { EACH(k, 3) came = FN(is_set)(ctx, way.start.x + (1 - k) * d, y - d) ? (k - 1) * d : came; }
     way.straight = SIMPLE && (way.has_first ? came == way.first.x : !way.along && came == d);
     way.alone = still && came == 2 && d > 0;
-    return way;
+    *out = way;
 }
 
-INLINE int FN(point_count)(Way way)
+INLINE int FN(point_count)(const Way *way)
 {
-    const int steps = way.has_first + (SIMPLE ? way.along > 0 : way.along) + way.has_last;
-    return steps ? steps - way.straight : way.alone;
+    const int steps = way->has_first + (SIMPLE ? way->along > 0 : way->along) + way->has_last;
+    return steps ? steps - way->straight : way->alone;
 }
 #endif
 
@@ -94,8 +94,9 @@ KERNEL
 {
     CONTEXT;
     FOR_CRACKS(crack) {
-        const Way way = FN(way)(ctx, crack);
-        ((__global int4 *)DST)[crack] = (int4)(way.next, crack, 0, FN(point_count)(way));
+        Way way;
+        FN(way)(ctx, crack, &way);
+        ((__global int4 *)DST)[crack] = (int4)(way.next, crack, 0, FN(point_count)(&way));
     }
 }
 #endif
@@ -166,7 +167,8 @@ KERNEL
         const int4 cycle = WINDOWS(cycles)[crack];
         __global const int *span = SPAN(TABLE(directory), cycle.y);
         __global int2 *out = (__global int2 *)DST + span[0] + (cycle.y == crack ? 0 : span[1] - cycle.z);
-        const Way way = FN(way)(ctx, crack);
+        Way way;
+        FN(way)(ctx, crack, &way);
         int2 at = way.start + (int2)(ARG(offset)[0], ARG(offset)[1]);
         if (way.alone || (way.has_first && !way.straight)) *out++ = at;
         if (way.has_first) at += way.first;
