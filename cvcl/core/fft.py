@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cvcl.core.fft_kernels import GroupKernel, LaneKernel, kernel_for, pairs, roots
+from cvcl.core.fft_kernels import WORD_BYTES, GroupKernel, LaneKernel, kernel_for, pairs, roots
 from cvcl.engine.graph import Value, whole
 from cvcl.engine.layout import MAX_EXTENT
 from cvcl.errors import error
@@ -118,7 +118,7 @@ def transformed(
     reader = replace(reader, weights=chirp if reader.weights is None else chirp * reader.weights)
     weights = chirp if writer.weights is None else chirp * writer.weights
     writer = replace(writer, weights=weights.conj(), conjugate=not writer.conjugate)
-    if kernel.convolves and kernel.fits(padded, columns):
+    if kernel.convolves(padded, columns):
         return job.step(reader, writer, padded, padded, 1, count, kept, response)
     spectrum = job.chain(reader, job.between(padded), padded, count, padded)
     return job.chain(Reader("buffer", spectrum, True, response), writer, padded, padded, kept)
@@ -170,6 +170,9 @@ class _Job:
         if writer.between:
             rows, cols = shape
             strip = self.kernel.strip if cols >= 4 * self.kernel.strip else 0
+            if self.columns and setup.tile * 2 * dtype.itemsize < WORD_BYTES:
+                # So narrow a tile only fills whole words with several of its rows.
+                strip = min(strip, setup.tile)
             # An odd number of cache lines between strips keeps them from all sharing one set.
             step = (rows | 1 if rows > 16 else rows) * strip or cols
             shape = (-(-cols // strip), step, 2) if strip else (rows, cols, 2)
@@ -187,10 +190,11 @@ class _Job:
             *(() if held is source else (held.value,)),
             shape=shape,
             dtype=dtype,
-            grid=(-(-self.lines * parts // setup.tile) * setup.group,),
+            grid=(-(-self.lines * parts // setup.tile) * setup.sharers * setup.group,),
             group=(setup.group,),
             macros=macros,
             args=args,
             tables=tables,
+            reach=2,
         )
         return Strips(value, writer.shape[0], strip, step) if writer.between else value

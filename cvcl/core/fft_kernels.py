@@ -17,6 +17,9 @@ from cvcl.engine.types import F32, DType
 if TYPE_CHECKING:
     from cvcl.runtime.device import Device
 
+# What a GPU's memory reads and writes at once.
+WORD_BYTES = 32
+
 
 class Setup(NamedTuple):
     """A kernel for lines of one length. A group of `group` work-items transforms `tile` of them."""
@@ -27,6 +30,8 @@ class Setup(NamedTuple):
     macros: dict[str, Any]
     args: dict[str, Any]
     tables: dict[str, Any]
+    # Groups that work on the same lines.
+    sharers: int = 1
 
 
 def roots(turns: NDArray[Any], period: int) -> NDArray[np.complex128]:
@@ -59,7 +64,9 @@ class LaneKernel:
     strip: int
     primes = (2, 3, 5, 7)
     radices = (8, 4, 2, 3, 5, 7)
-    convolves = False
+
+    def convolves(self, length: int, across: bool) -> bool:
+        return False
 
     def fits(self, length: int, across: bool) -> bool:
         return length <= self.capacity
@@ -83,12 +90,16 @@ class LaneKernel:
 
 
 class Shape(NamedTuple):
-    """How a group holds its lines: `threads` work-items to each of `tile`, exchanged in one or two `halves`."""
+    """How a group holds its lines: `threads` work-items to each of `tile`, exchanged in one or two `halves`.
+
+    With two `sharers`, the radices multiply to half the length, and each of two groups computes half the outputs.
+    """
 
     radices: tuple[int, ...]
     threads: int
     tile: int
     halves: int
+    sharers: int = 1
 
 
 def _factorings(length: int, radices: tuple[int, ...], most: int) -> Iterator[tuple[int, ...]]:
@@ -112,7 +123,7 @@ class GroupKernel:
     dtype: DType
     max_group: int
     local_bytes: int
-    strip: int = 16
+    strip: int = 8
     # The values that a work-item should hold, the work-items that a group should have, and the bytes that its lines
     # should cover side by side.
     values: int = 16
@@ -122,13 +133,26 @@ class GroupKernel:
     loaded_roots: int = 4
     primes = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31)
     radices = (31, 29, 25, 23, 20, 19, 18, 17, *range(16, 1, -1))
-    convolves = True
+
+    def convolves(self, length: int, across: bool) -> bool:
+        """Whether one launch can transform such lines, weigh them and transform them back."""
+        return self.shape(length, across, self.values) is not None
 
     def fits(self, length: int, across: bool) -> bool:
-        return self.shape(length, across) is not None
+        return self.plain_shape(length, across) is not None
+
+    def plain_shape(self, length: int, across: bool) -> Shape | None:
+        """None also if lines side by side would cover less than a memory word: writing parts of those is slow."""
+        least = WORD_BYTES // (2 * self.dtype.itemsize) if across and length > 32 else 1
+        shape = self.shape(length, across, self.values)
+        if shape and shape.tile >= least:
+            return shape
+        # Twice the loads are in flight, so a work-item is given the registers of two.
+        shape = self.shape(length // 2, across, 2 * self.values) if across and length % 2 == 0 else None
+        return shape._replace(sharers=2) if shape and shape.tile >= least else None
 
     @lru_cache(1024)  # noqa: B019 (there is one instance for each device and dtype)
-    def shape(self, length: int, across: bool) -> Shape | None:
+    def shape(self, length: int, across: bool, values: int) -> Shape | None:
         """The cheapest way to hold lines of this length; `across` if neighbours in memory are in different lines."""
         item = self.dtype.itemsize
         best: tuple[float, Shape] | None = None
@@ -145,34 +169,37 @@ class GroupKernel:
                 tile = floor_power_of_two(min(wanted, most))
                 halves = 1 if 2 * room * tile <= self.local_bytes - 64 else 2
                 # Passes count most, then idle work-items, then registers, then narrow tiles.
-                cost = len(radices) + sum(held) * threads / length + abs(math.log2(max(held) / self.values))
+                cost = len(radices) + sum(held) * threads / length + abs(math.log2(max(held) / values))
                 cost += 8 / (tile * item) * across + max(max(held) * threads * tile * item / 40960 - 1, 0) * 4
                 if best is None or cost < best[0]:
                     best = cost, Shape(radices, threads, tile, halves)
         return best and best[1]
 
     def setup(self, length: int, across: bool, twice: bool = False) -> Setup:
-        shape = self.shape(length, across)
+        shape = self.shape(length, across, self.values) if twice else self.plain_shape(length, across)
         assert shape is not None
-        radices, threads, tile, halves = shape
+        radices, threads, tile, halves, sharers = shape
+        length //= sharers
         if twice and len(radices) > 2 and radices[0] == radices[1]:
             # With equal radices at both ends, the second transform starts from the registers that the first ends in.
             radices = (*radices[1:], radices[0])
         spans = [math.prod(radices[:slot]) for slot in range(len(radices))]
         macros = {"LANES": 1, "LENGTH": length, "THREADS": threads, "TILE": tile, "HALVES": halves}
         macros |= {"LAST": len(radices) - 1, "HELD_VALUES": max(_held(length, radices, threads))}
-        macros |= {"LOADED_ROOTS": self.loaded_roots, **_butterflies(radices, self.dtype)}
+        macros |= {"SHARERS": sharers, "LOADED_ROOTS": self.loaded_roots, **_butterflies(radices, self.dtype)}
         macros |= {f"SPAN{slot}": span for slot, span in enumerate(spans)}
         twiddles = [
             roots(np.outer(np.arange(1, radix), np.arange(span)), span * radix).ravel()
             for radix, span in zip(radices[1:], spans[1:], strict=True)
         ]
         tables = {"twiddles": pairs(np.concatenate([*twiddles, np.ones(1)]), self.dtype)}
-        return Setup("core/fourier/group.cl:fft", tile, threads * tile, macros, {}, tables)
+        if sharers > 1:
+            tables["odd_roots"] = pairs(roots(np.arange(length), 2 * length), self.dtype)
+        return Setup("core/fourier/group.cl:fft", tile, threads * tile, macros, {}, tables, sharers)
 
 
 def kernel_for(device: Device, dtype: DType) -> LaneKernel | GroupKernel:
     if schedule_for(device).wide:
-        return GroupKernel(dtype, min(device.max_group, 1024), min(device.local_bytes, 49152))
+        return GroupKernel(dtype, min(device.max_group, 1024), min(device.local_bytes, 49152), 32 // dtype.itemsize)
     lanes = 32 // dtype.itemsize
     return LaneKernel(dtype, lanes, min(device.local_bytes // 64, 8192), lanes)

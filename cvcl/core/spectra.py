@@ -70,13 +70,14 @@ def _complex_plane(src: Value, rows: int, inverse: bool, gain: float) -> Value:
 def real_spectrum(src: Value, rows: int, gain: float = 1, cn: int = 1) -> Value:
     """The spectrum of a real image, extended with zeros to this many rows: packed, or with `cn` 2, whole.
 
-    Two real rows travel as one complex row, and only half of the columns are transformed.
+    Two real columns travel as one complex column, and only half of the rows are transformed. Rows come last because
+    the packing starts its complex numbers at odd elements, which a tile of columns could not write in whole words.
     """
-    row_pairs, half = (src.rows + 1) // 2, src.cols // 2 + 1
-    writer = Writer("folded", (2 * row_pairs, half), between=True, gain=0.5)
-    middle = transformed(Reader("row_pairs", src), writer, src.cols, row_pairs)
-    writer = Writer("mirrored" if cn == 2 else "packed_columns", image_shape(rows, src.cols, cn), gain=gain)
-    result: Value = transformed(Reader("folded", middle), writer, rows, half, columns=True, count=src.rows)
+    column_pairs = (src.cols + 1) // 2
+    writer = Writer("complex", (rows, column_pairs), between=True, gain=0.5)
+    middle = transformed(Reader("column_pairs", src), writer, rows, column_pairs, columns=True, count=src.rows)
+    writer = Writer("mirrored" if cn == 2 else "packed", image_shape(rows, src.cols, cn), gain=gain)
+    result: Value = transformed(Reader("unpaired", middle), writer, src.cols, rows // 2 + 1)
     return result
 
 

@@ -28,7 +28,7 @@ _METHODS = dict(enumerate(f"TM_{name}{end}" for name in ("SQDIFF", "CCORR", "CCO
 
 _STAGES = "imgproc/match/stages.cl"
 # Templates of up to this many pixels are correlated tap by tap, this many taps of a row at a time.
-DIRECT_AREA = 400
+_DIRECT_AREA_GPU, _DIRECT_AREA_CPU = 256, 128
 _TAPS = 8
 # What `template_plane` gives: the mask's weights, their squares, and those times the centred template.
 _WEIGHTS, _SQUARED_WEIGHTS, _TEMPLATE = 1, 2, 3
@@ -79,7 +79,7 @@ class _Match:
     def products(self) -> Value:
         """The correlation over all channels, in rows that may be longer than the result's."""
         image, templ = self.image, self.templ
-        if templ.rows * templ.cols > DIRECT_AREA or image.cn > 4:
+        if templ.rows * templ.cols > (_DIRECT_AREA_GPU if self.schedule.wide else _DIRECT_AREA_CPU) or image.cn > 4:
             each = [self._product(channel, 1, _TEMPLATE) for channel in range(image.cn)]
             return self._values(reduce(lambda a, b: point(f"{_STAGES}:total", a, b, dtype=types.F32), each))
         return gather(
@@ -96,14 +96,17 @@ class _Match:
 
     def plain(self) -> Value:
         image, templ, (rows, cols) = self.image, self.templ, self.shape
-        paired, wide, group = image.dtype == types.F32, self.schedule.wide, self.schedule.group
-        macros = {"CN": image.cn, "PAIRED": paired}
+        wide, group = self.schedule.wide, self.schedule.group
+        # CPUs are quickest in float64. Most GPUs are not: they sum floats in pairs, which take the room of an int64.
+        floats = image.dtype == types.F32
+        total = types.F64 if image.device.fp64 and not wide else types.S64
+        macros: dict[str, Any] = {"CN": image.cn, "IMAGE_T": image.dtype, "PAIRED": floats and total == types.S64}
         window = {"cols": cols, "width": templ.cols, "height": templ.rows}
 
         # A band starts by summing a whole window, so it grows with the window.
         band = max(8, templ.cols // 4) if wide else cols
         bands = -(-cols // band)
-        dtype = types.S32 if not paired and templ.cols * image.cn * 255**2 < 2**31 else types.S64
+        dtype = types.S32 if not floats and templ.cols * image.cn * 255**2 < 2**31 else total
         row_sums = whole(
             "imgproc/match/windows.cl:slide_along",
             shape=(image.rows, (image.cn + 1) * cols),
@@ -122,7 +125,7 @@ class _Match:
             dtype=types.F32,
             grid=(-(-rows // band) * -(-cols // span),),
             group=(group,),
-            macros={**macros, "SUM_T": types.S64, "SPAN": span, "METHOD": self.method},
+            macros={**macros, "SUM_T": total, "SPAN": span, "METHOD": self.method},
             args={**window, "band": band, "products_step": products.cols},
             tables={"row_sums": row_sums, "products": products, "facts": self.facts},
         )

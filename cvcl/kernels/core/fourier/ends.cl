@@ -33,12 +33,18 @@ INLINE Pair fetch(CTX, int b, int p)
     return source(ctx, X, Y);
 #elif defined(READ_buffer)
     return HELD(X, Y);
-#elif defined(READ_row_pairs)
-    const Real below = source(ctx, p, MIN(2 * b + 1, SRC_ROWS - 1)).x;
-    return (Pair)(source(ctx, p, 2 * b).x, 2 * b + 1 < SRC_ROWS ? below : 0);
-#elif defined(READ_folded)
-    // Twice the spectrum of one row of a pair, from the pair's at b and -b.
-    const Pair up = HELD(b, p & ~1), down = HELD(b, p | 1);
+#elif defined(READ_column_pairs)
+    SRC_T both[2];
+    if (WIDE) {
+        SRC_RUN(2 * b, p, 2, both);
+    } else {
+        SRC(2 * b, p, both);
+        SRC(MIN(2 * b + 1, SRC_COLS - 1), p, both + 1);
+    }
+    return (Pair)(both[0], 2 * b + 1 < SRC_COLS ? both[1] : 0);
+#elif defined(READ_unpaired)
+    // Twice the spectrum of one column of a pair, from the pair's at b and -b.
+    const Pair up = HELD((uint)p / 2, b), down = HELD((uint)p / 2, b ? ARG(height) - b : 0);
     return p & 1 ? (Pair)(up.y + down.y, down.x - up.x) : (Pair)(up.x + down.x, up.y - down.y);
 #elif defined(READ_half_pairs)
     const Pair one = HELD(k, 2 * b), other = HELD(k, MIN(2 * b + 1, ARG(height) - 1));
@@ -64,9 +70,13 @@ INLINE void put_pair(CTX, INDEX_T at, Pair value)
     else vstore2(value, at, DST);
 }
 
+// Row b of a real image's spectrum also gives row -b, unless that is the same row.
+#define MIRROR (DST_ROWS - b)
+#define HAS_MIRROR (b && b != MIRROR)
+
 INLINE void put(CTX, int b, int p, Pair value)
 {
-    const int n = ARG(kept), width = ARG(dst_step);
+    const int n = ARG(kept);
 #if defined(WRITE_complex)
     put_pair(ctx, OUT(X, Y), value);
 #elif defined(WRITE_real)
@@ -77,26 +87,45 @@ INLINE void put(CTX, int b, int p, Pair value)
 #elif defined(WRITE_row_pairs)
     DST[OUT(p, 2 * b)] = value.x;
     if (2 * b + 1 < DST_ROWS) DST[OUT(p, 2 * b + 1)] = value.y;
-#elif defined(WRITE_folded)
-    const int k = MIN(p, n - p);
-    put_pair(ctx, OUT(k, 2 * b + (k != p)), value);
-    if (p == 0 || 2 * p == n) put_pair(ctx, OUT(p, 2 * b + 1), value);
 #elif defined(WRITE_mirrored)
-    put_pair(ctx, OUT(b, p), value);
-    if (b && 2 * b != width) put_pair(ctx, OUT(width - b, p ? n - p : 0), (Pair)(value.x, -value.y));
+    put_pair(ctx, OUT(p, b), value);
+    if (HAS_MIRROR) put_pair(ctx, OUT(p ? n - p : 0, MIRROR), (Pair)(value.x, -value.y));
 #elif defined(WRITE_packed_row)
     if (2 * p <= n) DST[OUT(MAX(2 * p - 1, 0), b)] = value.x;
     if (p && 2 * p < n) DST[OUT(2 * p, b)] = value.y;
-#elif defined(WRITE_packed_columns)
-    if (b && 2 * b != width) {
-        vstore2(value, 0, DST + OUT(2 * b - 1, p));
-    } else {
-        const int x = MAX(2 * b - 1, 0);
-        if (2 * p <= n) DST[OUT(x, MAX(2 * p - 1, 0))] = value.x;
-        if (p && 2 * p < n) DST[OUT(x, 2 * p)] = value.y;
+#elif defined(WRITE_packed)
+    if (p == 0 || 2 * p == n) {
+        DST[OUT(MAX(2 * p - 1, 0), MAX(2 * b - 1, 0))] = value.x;
+        if (HAS_MIRROR) DST[OUT(MAX(2 * p - 1, 0), 2 * b)] = value.y;
+    } else if (2 * p < n) {
+        vstore2(value, 0, DST + OUT(2 * p - 1, b));
+    } else if (HAS_MIRROR) {
+        vstore2((Pair)(value.x, -value.y), 0, DST + OUT(2 * (n - p) - 1, MIRROR));
     }
 #endif
 }
+
+#if defined(WRITE_packed) || defined(WRITE_packed_row)
+// A packed row's complex numbers start at odd elements, and a GPU is several times slower to write parts of its memory
+// words. So this writes aligned pairs of a line of even length, each made with what element p + 1 lends.
+#define LENT(p, n, value) (2 * (p) <= (n) ? (value).re : (value).im)
+
+INLINE void put_aligned(CTX, int b, int p, const int n, Pair value, Real lent)
+{
+#ifdef WRITE_packed_row
+    if (2 * p < n) put_pair(ctx, OUT(0, b) / 2 + p, (Pair)(p ? value.y : value.x, lent));
+#else
+    const bool near = 2 * p < n;
+    const int k = near ? p : n - 1 - p;
+    const INDEX_T at = OUT(0, near ? b : MIRROR) / 2 + k;
+    const Pair pair = near ? (Pair)(value.y, lent) : (Pair)(-lent, value.x);
+    if (p == 0 || 2 * p == n) put(ctx, b, p, value);
+    if (!near && !HAS_MIRROR) return;
+    if (k && k < n / 2 - 1) put_pair(ctx, at, pair);
+    else DST[2 * at + !k] = k ? pair.x : pair.y;
+#endif
+}
+#endif
 
 // What one work-item transforms. A line too long for one kernel is SPLIT: each kernel is then one self-sorting step,
 // and takes `parts` interleaved pieces of each line, after steps whose lengths multiply to `done`.

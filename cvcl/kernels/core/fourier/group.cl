@@ -1,5 +1,6 @@
 // A work-group transforms TILE lines of LENGTH elements. They stay in registers, and change hands through local memory
 // between passes: whole, or the real and the imaginary parts in turn (HALVES is 2), which takes half the room.
+// With two SHARERS, lines are twice as long: two groups read them, and compute their even and their odd outputs.
 #include "core/fourier/complex.cl"
 #include "core/fourier/ends.cl"
 
@@ -46,6 +47,10 @@ typedef Pair Shared;
 #endif
 
 #define LAST_RADIX PASTE(RADIX, LAST)
+// This work-item's elements of the finished transform: OUTPUT is one's number.
+#define OUTPUTS BUTTERFLIES(LAST_RADIX) UNROLL for (int r = 0; r < LAST_RADIX; r++)
+#define OUTPUT (J + r * (LENGTH / LAST_RADIX))
+#define RESULT ((Pair)(MINE(LAST_RADIX).re, MINE(LAST_RADIX).im))
 #define EXCHANGE(from, to, is_first) \
     UNROLL for (int which = 0; which < HALVES; which++) { \
         if (which || !is_first) barrier(CLK_LOCAL_MEM_FENCE); \
@@ -78,33 +83,50 @@ KERNEL
     const uint id = get_local_id(0);
     const uint thread = ACROSS ? id / TILE : id % THREADS, member = ACROSS ? id % TILE : id / THREADS;
     __local Shared *line = shared + (SLOTS == 1 ? 0 : ACROSS ? member : member * SPACED(LENGTH));
-    const uint index = (uint)get_group_id(0) * TILE + member, pieces = ARG(lines) * ARG(parts);
-    const Piece piece = piece_of(ctx, min(index, pieces - 1), LENGTH);
+    const uint index = (uint)get_group_id(0) / SHARERS * TILE + member, pieces = ARG(lines) * ARG(parts);
+    const uint parity = get_group_id(0) % SHARERS;
+    const Piece piece = piece_of(ctx, min(index, pieces - 1), LENGTH * SHARERS);
 
     Complex v[HELD_VALUES];
     BUTTERFLIES(RADIX0) {
         UNROLL for (int r = 0; r < RADIX0; r++) {
-            const Pair value = load(ctx, piece, J + r * (LENGTH / RADIX0));
+            const int i = J + r * (LENGTH / RADIX0);
+            Pair value = load(ctx, piece, i);
+#if SHARERS == 2
+            const Pair other = load(ctx, piece, i + LENGTH);
+            const Real sign = parity ? -1 : 1;
+            value = (Pair)(FMA(DST_T, other.x, sign, value.x), FMA(DST_T, other.y, sign, value.y));
+#endif
             MINE(RADIX0) = (Complex){value.x, value.y};
         }
     }
+#if SHARERS == 2
+    if (parity) {
+        BUTTERFLIES(RADIX0) {
+            UNROLL for (int r = 0; r < RADIX0; r++)
+                MINE(RADIX0) = turned(MINE(RADIX0), PAIRS(odd_roots)[J + r * (LENGTH / RADIX0)]);
+        }
+    }
+#endif
     transform(ctx, v, line, thread, true);
 #ifdef FILTER_T
     // A convolution: the conjugate of the product is transformed again.
-    BUTTERFLIES(LAST_RADIX) {
-        UNROLL for (int r = 0; r < LAST_RADIX; r++) {
-            MINE(LAST_RADIX).im = -MINE(LAST_RADIX).im;
-            MINE(LAST_RADIX) = turned(MINE(LAST_RADIX), PAIRS(filter)[J + r * (LENGTH / LAST_RADIX)]);
-        }
-    }
+    OUTPUTS MINE(LAST_RADIX) = turned((Complex){RESULT.x, -RESULT.y}, PAIRS(filter)[OUTPUT]);
 #if LAST_RADIX != RADIX0
     EXCHANGE(LAST, 0, false)
 #endif
     transform(ctx, v, line, thread, false);
 #endif
+#if defined(LENT) && !ACROSS && !defined(AFTER_T) && SLOTS > 1 && LENGTH % 2 == 0
+    __local Real *lent = (__local Real *)line;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    OUTPUTS lent[OUTPUT] = LENT(OUTPUT, LENGTH, MINE(LAST_RADIX));
+    barrier(CLK_LOCAL_MEM_FENCE);
     if (index >= pieces) return;
-    BUTTERFLIES(LAST_RADIX) {
-        UNROLL for (int r = 0; r < LAST_RADIX; r++)
-            store(ctx, piece, J + r * (LENGTH / LAST_RADIX), (Pair)(MINE(LAST_RADIX).re, MINE(LAST_RADIX).im));
-    }
+    const Real gain = ARG(gain)[0];
+    OUTPUTS put_aligned(ctx, piece.b, OUTPUT, LENGTH, RESULT * gain, lent[MIN(OUTPUT + 1, LENGTH - 1)] * gain);
+#else
+    if (index >= pieces) return;
+    OUTPUTS store(ctx, piece, OUTPUT * SHARERS + parity, RESULT);
+#endif
 }

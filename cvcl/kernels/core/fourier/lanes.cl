@@ -39,12 +39,12 @@ KERNEL
     __local Complex line[CAPACITY];
     __local Real *reals = (__local Real *)line;
     const int length = ARG(length), first = get_global_id(0) * LANES;
-    const int used = MIN(LANES, ARG(lines) * ARG(parts) - first);
+    const int last = ARG(lines) * ARG(parts) - 1;
     Piece pieces[LANES];
-    for (int lane = 0; lane < LANES; lane++) pieces[lane] = piece_of(ctx, first + MIN(lane, used - 1), length);
+    for (int lane = 0; lane < LANES; lane++) pieces[lane] = piece_of(ctx, MIN(first + lane, last), length);
 
     for (int i = 0; i < length; i++) {
-        for (int lane = 0; lane < LANES; lane++) {
+        UNROLL for (int lane = 0; lane < LANES; lane++) {
             const Pair value = load(ctx, pieces[lane], i);
             reals[2 * i * LANES + lane] = value.x;
             reals[(2 * i + 1) * LANES + lane] = value.y;
@@ -66,6 +66,8 @@ KERNEL
     }
     for (int i = 0; i < length; i++) {
         __local const Real *from = reals + 2 * LANES * TABLE(order)[i];
-        for (int lane = 0; lane < used; lane++) store(ctx, pieces[lane], i, (Pair)(from[lane], from[LANES + lane]));
+        // Lanes past the last line repeat it, and write the same values again.
+        UNROLL for (int lane = 0; lane < LANES; lane++)
+            store(ctx, pieces[lane], i, (Pair)(from[lane], from[LANES + lane]));
     }
 }

@@ -58,17 +58,7 @@ INLINE void FN(correlate_run)(CTX, int x, int y, const int n, DST_T *out)
                 float plane[RUN + TAPS - 1] RUN_ALIGNED;
                 const float centre = FACTS(TABLE(facts), c).centre;
                 FOR_RUN(i, n + TAPS - 1, RUN + TAPS - 1) plane[i] = pixels[i * SRC_CN + c] - centre;
-                if (left + TAPS <= ARG(cols)) {
-                    float taps[TAPS];
-                    UNROLL for (int k = 0; k < TAPS; k++) taps[k] = TAP_AT(left + k, dy, c);
-                    FOR_RUN(i, n, RUN) {
-                        float sum = out[i];
-                        UNROLL for (int k = 0; k < TAPS; k++) sum = FMA(float, plane[i + k], taps[k], sum);
-                        out[i] = sum;
-                    }
-                    continue;
-                }
-                UNROLL for (int k = 0; k < TAPS - 1; k++) {
+                UNROLL for (int k = 0; k < TAPS; k++) {
                     if (left + k >= ARG(cols)) continue;
                     const float tap = TAP_AT(left + k, dy, c);
                     FOR_RUN(i, n, RUN) out[i] = FMA(float, plane[i + k], tap, out[i]);

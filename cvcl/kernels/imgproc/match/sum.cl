@@ -1,4 +1,4 @@
-// Sums that lose nothing that matters, without float64: integers, or with PAIRED, a float and its rounding error.
+// Sums that lose nothing that matters: SUM_T, or with PAIRED, a float and its rounding error, which needs no float64.
 #if PAIRED
 typedef float2 Sum;
 typedef float Factor;
@@ -20,10 +20,10 @@ INLINE Sum times(Sum a, float b)
 }
 #else
 typedef SUM_T Sum;
-typedef int Factor;
+typedef PROMOTED(IMAGE_T) Factor;
 
-INLINE Sum sum_of(int value) { return value; }
+INLINE Sum sum_of(Factor value) { return value; }
 INLINE float rounded(Sum a) { return a; }
 INLINE Sum plus(Sum a, Sum b) { return a + b; }
-INLINE Sum times(Sum a, int b) { return a * b; }
+INLINE Sum times(Sum a, Factor b) { return a * b; }
 #endif

@@ -56,20 +56,23 @@ KERNEL
     }
     for (int y = first; y < end; y++) {
         EACH(c, CN + 1) { FOR_RUN(i, n, SPAN) sums[c][i] = plus(sums[c][i], ROW_SUM(y + ARG(height) - 1, c, x + i)); }
+        __global const float *products = TABLE(products) + (long)y * ARG(products_step) + x;
+        float scores[SPAN];
         FOR_RUN(i, n, SPAN) {
-            MatchTerms terms = {TABLE(products)[(long)y * ARG(products_step) + x + i], 0, 0, 0, 0, 0};
+            MatchTerms terms = {products[i], 0, 0, 0, 0, 0};
             Sum squares = sums[CN][i];
             EACH(c, CN) {
                 // Squares about a number near the mean are exact; what is left over is small.
-                const Factor near = rounded(sums[c][i]) * share + (PAIRED ? 0 : 0.5f);
+                const Factor near = rounded(sums[c][i]) * share + (IS_FLOAT(IMAGE_T) ? 0 : 0.5f);
                 const Sum over = plus(sums[c][i], times(times(sum_of(-near), ARG(width)), ARG(height)));
                 squares = plus(squares, times(plus(sums[c][i], over), -near));
                 terms.variance -= rounded(over) * rounded(over) * share;
                 match_channel(&terms, facts[c], METHOD, near + rounded(over) * share, 0);
             }
             terms.variance += rounded(squares);
-            DST[(long)y * ARG(cols) + x + i] = match_score(terms, METHOD, false);
+            scores[i] = match_score(terms, METHOD, false);
         }
+        FOR_RUN(i, n, SPAN) DST[(long)y * ARG(cols) + x + i] = scores[i];
         EACH(c, CN + 1) { FOR_RUN(i, n, SPAN) sums[c][i] = plus(sums[c][i], -ROW_SUM(y, c, x + i)); }
     }
 }
