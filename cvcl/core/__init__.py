@@ -21,3 +21,5 @@ from cvcl.core.transform import *
 from cvcl.core.transpose import *
 from cvcl.core.umat import *
 from cvcl.core.utility import *
+from cvcl.core.axes import *
+from cvcl.core.norms import *

@@ -31,7 +31,7 @@ def with_mask(src: Value, mask: Value | None) -> list[Value]:
 
 
 def _sum_types(src: Value, squares: bool) -> tuple[DType, DType]:
-    """The types in which a run's and an image's values, or their squares, are summed: integers where those are exact."""
+    """The types that sum a run's values, or their squares, and an image's: integers where those are exact."""
     bits = 8 * src.dtype.itemsize * (1 + squares)
     if src.dtype.kind == "f" or bits > 32 or src.size >> 63 - bits:
         return precise.real(src), precise.real(src)
@@ -186,10 +186,11 @@ def _mean_and_deviation(src: Image, mask: Image | None, dsts: Sequence[Any], tot
             break
     else:
         results = both[:cn, None], both[cn:, None]
-    return tuple(map(_delivered, results, dsts)) if dsts else results
+    return tuple(map(delivered, results, dsts)) if dsts else results
 
 
-def _delivered(result: Image, dst: Image | None) -> Image:
+def delivered(result: Image, dst: Image | None) -> Image:
+    """A result that the host worked out, in `dst` if that fits."""
     if dst is None:
         return result
     if isinstance(dst, np.ndarray) and dst.flags.writeable:

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cvcl.core import checks, convert
+from cvcl.core import checks, convert, sums
 from cvcl.core.border import rectangle_in
 from cvcl.core.depths import channels_in, dtype_for
 from cvcl.core.masking import run_masked
@@ -15,7 +15,7 @@ from cvcl.core.numpy_like import NumpyLike
 from cvcl.core.rearrange import identity
 from cvcl.engine import types
 from cvcl.engine.array import Array, Image, adopt, allocated, wrap
-from cvcl.engine.dispatch import copy_of, download, run, stored
+from cvcl.engine.dispatch import copy_of, download, read, run, stored
 from cvcl.engine.graph import image_shape
 from cvcl.engine.layout import MAX_CHANNELS, form_of
 from cvcl.engine.tape import state
@@ -143,6 +143,11 @@ class UMat(NumpyLike, on_host=False):
         """Set the pixels, or those where `mask` is not zero, to a scalar."""
         run_masked(convert.filled, (self,), (value,), self, mask, per_channel=True)
         return self
+
+    @public
+    def dot(self, m: Image) -> float:
+        """Return the sum of the products of all elements with those of `m`, as cv::UMat does. Ends a fused kernel."""
+        return read(sums.dot, (self, m), (), sums.first_total)
 
     @public
     def locateROI(self) -> tuple[tuple[int, int], tuple[int, int]]:

@@ -22,3 +22,8 @@ from cvcl.imgproc.components import *
 from cvcl.imgproc.contours import *
 from cvcl.imgproc.polygons import *
 from cvcl.imgproc.hulls import *
+from cvcl.imgproc.accumulate import *
+from cvcl.imgproc.equalize import *
+from cvcl.imgproc.histogram import *
+from cvcl.imgproc.integral import *
+from cvcl.imgproc.moments import *

@@ -15,6 +15,7 @@
 #define of_int(FROM, v) ((int)(v))
 #define add_int PLAIN_ADD
 #define mul_int PLAIN_MUL
+#define sub_int sub_long
 #define value_int(TO, a) SAT(TO, int, a)
 #define of_long(FROM, v) ((long)(v))
 #define add_long PLAIN_ADD

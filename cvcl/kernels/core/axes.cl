@@ -1,0 +1,144 @@
+#include "core/precise.h"
+
+#ifdef USE_fold
+// Folds each `span` rows (DOWN) or pixels of a row into one. A line is what gives one run of results: a run of columns,
+// or a row. A group takes several lines, and shares each among 2^`log_lanes` work-items.
+#define IS(macro, name) (PASTE(CODE_, macro) == CODE_##name)
+#define CODE_KEEP 1
+#define CODE_VALUE 2
+#define CODE_ABSOLUTE 3
+#define CODE_SQUARE 4
+#define CODE_ADD 5
+#define CODE_MULTIPLY 6
+#define CODE_LESSER 7
+#define CODE_GREATER 8
+#define CODE_LOG_ADD 9
+#define CODE_SCALE 10
+#define CODE_ROOT 11
+#define CODE_LOG 12
+#define IS_TOTAL (IS(OP, ADD) || IS(OP, MULTIPLY))
+
+#define ELEMENTS (LENGTH * SRC_CN)
+#define RESULTS (DOWN ? ELEMENTS : SRC_CN)
+// An odd pitch spreads the work-items over the banks of local memory.
+#define PITCH (RESULTS | 1)
+
+INLINE WORK_T FN(neutral)(void)
+{
+#if IS_TOTAL
+    return P_OF(WORK_T, uchar, IS(OP, MULTIPLY));
+#elif IS_FLOAT(WORK_T) && !IS(OP, LOG_ADD)
+    return NAN;
+#else
+    return IS(OP, LESSER) ? HIGHEST(WORK_T) : LOWEST(WORK_T);
+#endif
+}
+
+INLINE WORK_T FN(term)(SRC_T value)
+{
+#if IS(TERM, KEEP)
+    return value;
+#else
+    const WORK_T wide = P_OF(WORK_T, SRC_T, value);
+    return IS(TERM, SQUARE) ? P_MUL(WORK_T, wide, wide) : IS(TERM, ABSOLUTE) && value < 0 ? P_SUB(WORK_T, 0, wide) : wide;
+#endif
+}
+
+INLINE WORK_T FN(combine)(WORK_T a, WORK_T b)
+{
+#if IS_TOTAL
+    return IS(OP, ADD) ? P_ADD(WORK_T, a, b) : P_MUL(WORK_T, a, b);
+#elif IS(OP, LOG_ADD)
+    return a == b ? a + log((WORK_T)2) : MAX(a, b) + log1p(exp(-fabs(a - b)));
+#else
+    return (IS(OP, LESSER) ? b < a : b > a) | (a != a) ? b : a;
+#endif
+}
+
+INLINE DST_T FN(finish)(CTX, WORK_T total)
+{
+#if IS(FINISH, KEEP)
+    return total;
+#elif IS(FINISH, SCALE)
+    return SAT(DST_T, FLOAT_T, P_AS(WORK_T, FLOAT_T, total) * ARG(scale));
+#elif IS(FINISH, ROOT)
+    return P_AS(WORK_T, DST_T, P_SQRT(WORK_T, total));
+#elif IS(FINISH, LOG)
+    return SAT(DST_T, FLOAT_T, log(P_AS(WORK_T, FLOAT_T, total)));
+#elif IS_TOTAL
+    return P_AS(WORK_T, DST_T, total);
+#else
+    return SAT(DST_T, WORK_T, total);
+#endif
+}
+
+// Stores result `e` of the lines from `line` on.
+INLINE void FN(put)(CTX, int segment, int line, int e, WORK_T total)
+{
+    const int pixel = (DOWN ? line * LENGTH : line) + e / SRC_CN;
+    const long at = DOWN ? (long)segment * DST_COLS + pixel : (long)pixel * DST_COLS + segment;
+    if (pixel < (DOWN ? DST_COLS : DST_ROWS)) DST[at * SRC_CN + e % SRC_CN] = PACK(DST_T, FN(finish)(ctx, total));
+}
+
+KERNEL
+{
+    CONTEXT;
+    const int item = get_local_id(0), lanes = 1 << ARG(log_lanes), lines = GROUP >> ARG(log_lanes);
+    const int segment = (uint)get_group_id(0) / ARG(blocks), first = (get_group_id(0) - segment * ARG(blocks)) * lines;
+    // Neighbouring work-items read neighbouring memory.
+    const int lane = DOWN ? item / lines : item & (lanes - 1), line = DOWN ? item % lines : item >> ARG(log_lanes);
+    const int start = segment * ARG(span), end = start + min(ARG(span), (DOWN ? SRC_ROWS : SRC_COLS) - start);
+    const int left = DOWN ? (first + line) * LENGTH : start, width = min(LENGTH, (DOWN ? SRC_COLS : end) - left);
+    const int used = WIDE ? LENGTH : width;
+
+    WORK_T totals[ELEMENTS] RUN_ALIGNED;
+    FOR_RUN(e, used * SRC_CN, ELEMENTS) totals[e] = FN(neutral)();
+    if (DOWN ? width > 0 : first + line < SRC_ROWS) {
+        const int step = DOWN ? 1 : LENGTH;
+        PRAGMA(unroll TURNS) for (int at = start + lane * step; at < end; at += lanes * step) {
+            SRC_T run[ELEMENTS] RUN_ALIGNED;
+            const int n = DOWN ? used : min(LENGTH, end - at);
+            SRC_RUN(DOWN ? left : at, DOWN ? at : first + line, WIDE ? LENGTH : n, run);
+            FOR_RUN(e, n * SRC_CN, ELEMENTS) totals[e] = FN(combine)(totals[e], FN(term)(run[e]));
+        }
+    }
+    if (!DOWN) {
+        UNROLL for (int half_run = LENGTH / 2; half_run; half_run /= 2) {
+            FOR_RUN(e, min(half_run, used - half_run) * SRC_CN, half_run * SRC_CN)
+                totals[e] = FN(combine)(totals[e], totals[e + half_run * SRC_CN]);
+        }
+    }
+#if GROUP == 1
+    for (int e = 0; e < (DOWN ? used : 1) * SRC_CN; e++) FN(put)(ctx, segment, first, e, totals[e]);
+#else
+    __local WORK_T shared[GROUP * PITCH];
+    EACH(e, RESULTS) shared[(lane * lines + line) * PITCH + e] = totals[e];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int e = item; e < lines * RESULTS; e += GROUP) {
+        __local const WORK_T *from = shared + e / RESULTS * PITCH + e % RESULTS;
+        WORK_T total = from[0];
+        for (int k = 1; k < lanes; k++) total = FN(combine)(total, from[k * lines * PITCH]);
+        FN(put)(ctx, segment, first, e, total);
+    }
+#endif
+}
+#endif
+
+#ifdef USE_place
+// A pixel's index along the axis where it equals its line's extreme, and elsewhere a number that loses to any index.
+INLINE void FN(place_run)(CTX, int x, int y, const int n, int *out)
+{
+    SRC_T run[RUN] RUN_ALIGNED, best[RUN] RUN_ALIGNED;
+    SRC_RUN(x, y, n, run);
+    const int line = DOWN ? y / ARG(span) : y;
+    if (DOWN) SRC1_RUN(x, line, n, best);
+    else SRC1(0, line, best);
+    FOR_RUN(i, n, RUN) {
+        const SRC_T extreme = best[DOWN ? i : 0];
+        // The extreme is NaN only where the whole line is.
+        out[i] = (run[i] == extreme) | (extreme != extreme) ? (DOWN ? y - line * ARG(span) : x + i) : ARG(loser);
+    }
+}
+
+INLINE void FN(place)(CTX, int x, int y, int *out) { FN(place_run)(ctx, x, y, 1, out); }
+#endif

@@ -1,0 +1,46 @@
+#include "core/precise.h"
+
+// An integer's distance is in the unsigned type of its size, which always holds it.
+#define DISTANCE(a, b) ((a) > (b) ? (DST_T)(a) - (DST_T)(b) : (DST_T)(b) - (DST_T)(a))
+
+#ifdef USE_size_of
+INLINE DST_T FN(size_of)(SRC_T a) { return DISTANCE(a, (SRC_T)0); }
+#endif
+
+#ifdef USE_distance
+INLINE DST_T FN(distance)(SRC_T a, SRC_T b) { return DISTANCE(a, b); }
+#endif
+
+#if defined(USE_bits) || defined(USE_bits_apart)
+INLINE uchar FN(bits)(uchar byte)
+{
+    const uchar pairs = PAIRS ? (byte | byte >> 1) & 0x55 : byte - (byte >> 1 & 0x55);
+    const uchar nibbles = (pairs & 0x33) + (pairs >> 2 & 0x33);
+    return (nibbles + (nibbles >> 4)) & 15;
+}
+
+INLINE uchar FN(bits_apart)(uchar a, uchar b) { return FN(bits)(a ^ b); }
+#endif
+
+#ifdef USE_gain
+// One work-item turns a norm, or with RANGE the two bounds, into the factor and the offset of `normalize`.
+#define TOTAL(k) (IS_REAL ? (REAL_T)TABLE(totals)[k] : P_OF(REAL_T, TOTALS_T, TABLE(totals)[k]))
+
+KERNEL
+{
+    CONTEXT;
+    const REAL_T low = RANGE ? TOTAL(0) : 0, high = TOTAL(LAST), span = ROOT ? P_SQRT(REAL_T, high) : P_SUB(REAL_T, high, low);
+    const bool scales = P_AS(REAL_T, float, span) > 0x1p-52f;
+    const REAL_T factor = scales ? P_DIV(REAL_T, ARG(width), span) : 0;
+    DST[0] = P_AS(REAL_T, DST_T, factor);
+    // From the factor as it is stored, so that the lowest value lands on the range's start.
+    DST[1] = P_AS(REAL_T, DST_T, P_SUB(REAL_T, ARG(start), scales ? P_MUL(REAL_T, low, P_OF(REAL_T, DST_T, DST[0])) : 0));
+}
+#endif
+
+#ifdef USE_rescale
+INLINE DST_T FN(rescale)(SRC_T value, __global const GAIN_T *gain)
+{
+    return SAT(DST_T, GAIN_T, FMA(GAIN_T, (GAIN_T)value, gain[0], gain[1]));
+}
+#endif
