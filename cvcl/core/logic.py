@@ -27,7 +27,7 @@ from cvcl.core.operands import (
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import optional, read, run
-from cvcl.engine.graph import Value, alias, constant, point, reduction
+from cvcl.engine.graph import Value, constant, point, reduction
 from cvcl.engine.layout import MAX_CHANNELS
 from cvcl.engine.types import DType
 from cvcl.errors import bad, error, public
@@ -46,22 +46,14 @@ def _extreme(a: Operand, b: Operand, macro: str) -> Value:
     return point("core/logic.cl:extreme", *as_values(a, b, dtype), dtype=dtype, macros={"EXTREME": macro}, cost=1)
 
 
-def _on_bits(function: str, *sources: Value, **macros: str) -> Value:
-    dtype = sources[0].dtype
-    if dtype != types.F16:
-        return point(f"core/logic.cl:{function}", *sources, dtype=dtype, macros=macros, cost=1)
-    # Kernels hold float16 as float, which loses the bits of a NaN.
-    bits = _on_bits(function, *(alias(each, each.shape, dtype=types.U16) for each in sources), **macros)
-    return alias(bits, bits.shape, dtype=dtype)
-
-
 def _bitwise(a: Operand, b: Operand, operator: str) -> Value:
     dtype = images_in(a, b)[0].dtype
-    return _on_bits("bitwise", *(converted(each, dtype) for each in as_values(a, b, dtype)), OPERATOR=operator)
+    sources = (converted(each, dtype) for each in as_values(a, b, dtype))
+    return point("core/logic.cl:bitwise", *sources, dtype=dtype, macros={"OPERATOR": operator}, cost=1)
 
 
 def _bitwise_not(src: Value) -> Value | None:
-    return _on_bits("inverted", src) if src.size else None
+    return point("core/logic.cl:inverted", src, dtype=src.dtype, cost=1) if src.size else None
 
 
 def _integer_bounds(like: Value, ranges: list[tuple[float, float]]) -> list[Value]:

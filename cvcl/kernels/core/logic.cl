@@ -25,8 +25,9 @@ INLINE void FN(in_range)(const SRC_T *pixel, const SRC_T *low, const SRC_T *high
 #endif
 
 #if defined(USE_bitwise) || defined(USE_inverted)
-#define BITS(v) PASTE(as_, UNSIGNED(DST_T))(v)
-#define FROM_BITS(v) PASTE(as_, STORED(DST_T))((UNSIGNED(DST_T))(v))
+// The bits of a value as it is stored, and back.
+#define BITS(v) PASTE(as_, UNSIGNED(DST_T))((STORED(DST_T))PACK(DST_T, v))
+#define FROM_BITS(v) UNPACK(DST_T, PASTE(as_, STORED(DST_T))((UNSIGNED(DST_T))(v)))
 #endif
 
 #ifdef USE_bitwise

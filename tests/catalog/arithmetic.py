@@ -1,0 +1,60 @@
+import numpy as np
+
+import cvcl as cv
+from catalog import BGR, FLOAT, GRAY, MASK, Input, example, noise
+
+POSITIVE = Input(lambda rng, rows, cols: rng.uniform(0.01, 20, (rows, cols)).astype(np.float32))
+HOLED = Input(lambda rng, rows, cols: rng.choice(np.float32([1, -2, np.nan]), (rows, cols)))
+ROW = Input(lambda rng, rows, cols: rng.integers(0, 256, (1, cols, 3), np.uint8))
+TABLE = np.arange(256, dtype=np.uint8)[::-1].copy()
+
+example("add", BGR, BGR)
+example("add", BGR, BGR, mask=MASK)
+example("add", BGR, ROW)
+example("add", BGR, (10, -20, 30.5))
+example("add", noise(1, np.uint64), noise(1, np.uint64)).where(not_in_cv2=True)
+example("subtract", GRAY, GRAY, dtype=cv.CV_16S)
+example("absdiff", BGR, BGR)
+example("multiply", GRAY, GRAY)
+example("multiply", BGR, BGR, scale=1 / 255)
+example("divide", BGR, BGR, scale=40)
+example("addWeighted", BGR, 0.3, BGR, 0.7, 2).where(max_diff=1)
+example("scaleAdd", FLOAT, 0.5, FLOAT).where(max_diff=1e-5)
+example("min", BGR, BGR)
+example("max", BGR, (40, 80, 120))
+example("compare", GRAY, GRAY, cv.CMP_GT)
+example("compare", BGR, (40, 80.5, 120), cv.CMP_LE)
+example("inRange", BGR, (10, 20, 30), (200, 210, 220))
+example("checkRange", GRAY, True, 8, 250)
+example("finiteMask", HOLED)
+example("bitwise_and", BGR, BGR, mask=MASK)
+example("bitwise_or", BGR, (1, 2, 4))
+example("bitwise_xor", GRAY, GRAY)
+example("bitwise_not", BGR)
+example("LUT", BGR, TABLE)
+example("LUT", BGR, np.dstack([TABLE, TABLE // 2, TABLE // 3]))
+
+example("convertScaleAbs", noise(1, np.int16), alpha=0.01, beta=3).where(max_diff=1)
+example("copyTo", BGR, MASK)
+example("UMat.convertTo", BGR, cv.CV_32F, alpha=1 / 255).where(not_in_cv2=True)
+example("UMat.copyTo", BGR, mask=MASK).where(not_in_cv2=True)
+example("UMat.setTo", BGR, (1, 2, 3), MASK).where(not_in_cv2=True, writes=(0,))
+
+example("pow", GRAY, 2)
+example("pow", GRAY, -1)
+example("pow", POSITIVE, 2.2).where(rtol=2e-6)
+example("sqrt", POSITIVE).where(rtol=2e-7)
+example("exp", POSITIVE).where(rtol=1e-6)
+example("log", POSITIVE).where(max_diff=1e-6)
+example("magnitude", FLOAT, FLOAT).where(rtol=3e-7)
+# cv2's angles are good to 0.01 degrees.
+example("phase", FLOAT, FLOAT, angleInDegrees=True).where(max_diff=0.011)
+example("cartToPolar", FLOAT, FLOAT).where(max_diff=2e-4)
+example("polarToCart", POSITIVE, POSITIVE).where(max_diff=2e-5)
+example("patchNaNs", HOLED, 7).where(writes=(0,))
+example("transform", BGR, np.float32([[0.2, 0.5, 0.3, 4], [1, -1, 0, 128]])).where(max_diff=1)
+example("perspectiveTransform", noise(2, np.float32), np.float64([[1, 0.2, 3], [0.1, 2, 4], [1e-3, 0, 1]])).where(
+    max_diff=1e-4
+)
+example("randu", BGR, (0, 0, 0), (256, 256, 256)).where(random=True, not_in_cv2=True, writes=(0,))
+example("randn", FLOAT, 0, 1).where(random=True, not_in_cv2=True, writes=(0,))
