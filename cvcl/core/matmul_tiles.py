@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from cvcl.engine.schedule import schedule_for
@@ -21,6 +22,10 @@ class Tile(NamedTuple):
     slices: int = 1
     # The share of a compute unit's peak that it reaches.
     speed: float = 0.1
+    # Work-groups that a compute unit runs at once, which hide each other's waits for memory.
+    resident: int = 4
+    # The share of its speed that it keeps where rows are not whole vectors.
+    ragged: float = 1
 
     @property
     def group(self) -> int:
@@ -35,21 +40,62 @@ class Cut(NamedTuple):
     time: float
 
 
-LAUNCH_TIME = 10
-GPU_TILES = (
-    Tile(128, 128, 8, 8, 8, 1, 0.7),
-    Tile(64, 128, 8, 8, 8, 1, 0.65),
-    Tile(64, 64, 16, 8, 4, 1, 0.5),
-    Tile(32, 32, 32, 4, 4, 4, 0.3),
-    Tile(16, 16, 64, 4, 4, 16, 0.2),
+class Costs(NamedTuple):
+    """A kind of device's tiles, and the numbers that estimate their time. Only ratios between estimates matter."""
+
+    tiles: tuple[Tile, ...]
+    # Multiply-adds, and elements read or written, in a microsecond on one compute unit.
+    peak: float
+    streamed: float
+    # Microseconds to wait for a panel, to start and end a kernel on the device, and to launch one from Python.
+    wait: float
+    start: float
+    launch: float
+    # Storing a result costs as much as this many terms, and gathering a patch as much as this many rows.
+    store_terms: int
+    gather_rows: int
+
+
+# Fitted to the times of these tiles on Hopper, over products and ResNet's layers.
+GPU = Costs(
+    tiles=(
+        Tile(128, 128, 8, 16, 8, 1, 0.82, 2, 0.8),
+        Tile(64, 128, 16, 8, 8, 1, 0.7, 3),
+        Tile(128, 64, 16, 8, 8, 1, 0.67, 3),
+        Tile(64, 64, 16, 8, 4, 1, 0.68),
+        Tile(64, 64, 32, 8, 8, 2, 0.62, 3),
+        Tile(32, 64, 32, 8, 4, 2, 0.6),
+        Tile(16, 64, 64, 4, 4, 4, 0.43, 3),
+        Tile(64, 16, 64, 4, 4, 4, 0.4, 3),
+        Tile(32, 4, 128, 4, 4, 16, 0.155, 3),
+        Tile(4, 64, 64, 4, 4, 8, 0.157),
+        Tile(32, 16, 64, 4, 4, 8, 0.37),
+    ),
+    peak=250e3,
+    streamed=4500,
+    wait=0.25,
+    start=6,
+    launch=12,
+    store_terms=15,
+    gather_rows=5,
 )
-CPU_TILES = (
-    Tile(128, 128, 64, 8, 16, 1, 0.6),
-    Tile(32, 64, 32, 8, 16, 1, 0.35),
-    Tile(8, 16, 32, 8, 16, 1, 0.1),
+CPU = Costs(
+    tiles=(Tile(128, 128, 64, 8, 32, 1, 0.6), Tile(64, 64, 32, 8, 32, 1, 0.45), Tile(8, 16, 32, 8, 16, 1, 0.1)),
+    peak=60e3,
+    streamed=600,
+    wait=0,
+    start=10,
+    launch=20,
+    store_terms=30,
+    gather_rows=100,
 )
 # For devices that can run none of the above.
-SMALL_TILES = (Tile(32, 16, 8, 4, 4), Tile(16, 8, 8, 4, 4), Tile(4, 4, 4, 4, 4))
+SMALL_TILES = (Tile(64, 64, 8, 8, 4), Tile(32, 16, 8, 4, 4), Tile(16, 8, 8, 4, 4), Tile(4, 4, 4, 4, 4))
+_MAX_SUM_BYTES = 512
+
+
+def costs_for(device: Device) -> Costs:
+    return GPU if schedule_for(device).wide else CPU
 
 
 def vector_width(device: Device, tile: Tile, itemsize: int) -> int:
@@ -57,21 +103,32 @@ def vector_width(device: Device, tile: Tile, itemsize: int) -> int:
     return min(tile.item_cols, (16 if schedule_for(device).wide else 64) // itemsize)
 
 
-def _fits(device: Device, tile: Tile, itemsize: int) -> bool:
+def fits(device: Device, tile: Tile, itemsize: int) -> bool:
     panels = 2 * tile.depth * (tile.rows + tile.cols + 2 * vector_width(device, tile, itemsize))
     partial_sums = tile.slices * tile.rows * tile.cols * (tile.slices > 1)
-    return tile.group <= device.max_group and max(panels, partial_sums) * itemsize <= device.local_bytes - 64
+    spills = schedule_for(device).wide and tile.item_rows * tile.item_cols * itemsize > _MAX_SUM_BYTES
+    local_bytes = max(panels, partial_sums) * itemsize + 64
+    return tile.group <= device.max_group and local_bytes <= device.local_bytes and not spills
 
 
+@lru_cache(1024)
 def cut_for(device: Device, batches: int, m: int, n: int, k: int, itemsize: int, gathered: bool = False) -> Cut:
-    """The cut that is estimated to be quickest."""
-    wide = schedule_for(device).wide
-    tiles = [tile for tile in (GPU_TILES if wide else CPU_TILES) if _fits(device, tile, itemsize)]
-    tiles = tiles or [next(tile for tile in SMALL_TILES if _fits(device, tile, itemsize))]
+    """The cut that is estimated to be quickest. `gathered` says that the second matrix is computed as it is read."""
+    costs, units = costs_for(device), device.compute_units
+    tiles = [tile for tile in costs.tiles if fits(device, tile, itemsize)]
     cuts = []
-    for tile in tiles:
+    for tile in tiles or [next(tile for tile in SMALL_TILES if fits(device, tile, itemsize))]:
         groups = batches * -(-m // tile.rows) * -(-n // tile.cols)
-        steps = -(-k // tile.depth)
-        rounds = -(-groups // device.compute_units)
-        cuts.append(Cut(tile, 1, rounds * steps * tile.rows * tile.cols * tile.depth / tile.speed / 230e3))
+        speed = tile.speed * (tile.ragged if (m | n | k) % 4 and not gathered else 1)
+        term_time = (tile.rows + gathered * costs.gather_rows) * tile.cols / (speed * costs.peak)
+        # Where the results alone leave compute units idle, the terms are split too.
+        for parts in sorted(
+            {max(min(each * units // groups, k // max(2 * tile.depth, 32)), 1) for each in (0, 1, 2, 4)}
+        ):
+            turns, steps = -(-groups * parts // units), -(-k // (parts * tile.depth))
+            time = costs.start + turns * term_time * (steps * tile.depth + costs.store_terms * tile.slices**0.5)
+            time += -(-turns // tile.resident) * (steps + 1) * costs.wait
+            if parts > 1:
+                time = max(time + costs.start + parts * batches * m * n / (costs.streamed * units), 2 * costs.launch)
+            cuts.append(Cut(tile, parts, time))
     return min(cuts, key=lambda cut: cut.time)

@@ -8,7 +8,7 @@ import numpy as np
 
 from cvcl.core import checks
 from cvcl.core.matmul import Epilogue, Matrix, product
-from cvcl.core.matmul_tiles import LAUNCH_TIME, cut_for
+from cvcl.core.matmul_tiles import costs_for, cut_for
 from cvcl.core.umat import UMat
 from cvcl.dnn import layer, winograd
 from cvcl.dnn.depthwise import depthwise
@@ -26,8 +26,6 @@ __all__ = ["Conv2d", "conv2d"]
 
 # Each algorithm's Winograd tile.
 _ALGORITHMS = {"auto": 0, "im2col": 0, "winograd2": 2, "winograd4": 4}
-# Elements that a transform reads or writes in a microsecond on each compute unit, in the scale of `cut_for`.
-_STREAMED = 4500
 
 
 class _Options(NamedTuple):
@@ -63,16 +61,19 @@ def _choose(x: Value, weight: Value, options: _Options, kept: bool) -> tuple[Geo
     if channels != depth * groups:
         raise bad("x", checks.described(x), f"{depth * groups} channels, for weight {weight.shape} in {groups} groups")
     moves = layer.geometry(x.shape[2:], tuple(kernel), options.stride, options.padding, options.dilation)
-    device = x.device
+    device, costs = x.device, costs_for(x.device)
 
     def time(tile: int) -> float:
         if not tile:
             sizes = (filters // groups, count * math.prod(moves.result), depth * math.prod(kernel))
             return 0 if depth == 1 else cut_for(device, groups, *sizes, 4, gathered=True).time
         planes, blocks = (tile + kernel[0] - 1) ** 2, count * math.prod(-(-each // tile) for each in moves.result)
+        if planes * blocks * max(channels, filters) > min(device.max_buffer // 4, 4 * layer.MAX_COUNT):
+            return math.inf
         moved = (planes + tile * tile) * blocks * (channels + filters) + (not kept) * planes * filters * depth
-        multiplied = cut_for(device, planes * groups, filters // groups, blocks, depth, 4).time
-        return max(multiplied + moved / _STREAMED / device.compute_units, (4 - kept) * LAUNCH_TIME)
+        kernels = cut_for(device, planes * groups, filters // groups, blocks, depth, 4).time
+        kernels += (3 - kept) * costs.start / 2
+        return max(kernels + moved / (costs.streamed * device.compute_units), (4 - kept) * costs.launch)
 
     return moves, min(tiles, key=time)
 

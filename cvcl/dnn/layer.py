@@ -43,11 +43,6 @@ def counted(what: str, *sizes: int) -> int:
     return count
 
 
-def index_type(value: Value) -> DType:
-    """The narrowest type that numbers a tensor's elements. It is unsigned, so that partial sums may wrap."""
-    return types.U32 if value.size < 2**32 else types.U64
-
-
 def group_count(groups: Any, *channel_counts: int) -> int:
     count = checks.integer("groups", groups, 1)
     if any(each % count for each in channel_counts):

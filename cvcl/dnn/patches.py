@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from cvcl.core import checks
-from cvcl.core.matmul import divisor
+from cvcl.core.matmul import divisor, index_type
 from cvcl.dnn import layer
 from cvcl.dnn.layer import Geometry, Pair
 from cvcl.engine import types
@@ -23,7 +23,7 @@ _AXES = {"NCHW": "N, C, H, W", "NHWC": "N, H, W, C"}
 
 def _patches(function: str, x: Value, shape: tuple[int, ...], moves: Geometry, outside: float, **numbers: Any) -> Value:
     height, width = moves.kernel
-    macros: dict[str, Any] = {"INDEX_T": layer.index_type(x)}
+    macros: dict[str, Any] = {"INDEX_T": index_type(x)}
     if height == width and width in _COMMON_SIDES:
         macros |= {"KH": height, "KW": width}
     divisors = {

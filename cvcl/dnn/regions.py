@@ -26,7 +26,7 @@ __all__ = ["Region", "raster"]
 _MAX_OFFSET = 2**62
 # What fits a kernel's arguments on any device.
 _SOURCES_A_LAUNCH = 14
-_ITEM_BITS = 3
+_ITEM_BITS = 4
 _CPU_TILE_BITS = 13
 _ROW = struct.Struct("8q16i")
 _PRIME, _POINT = 2**127 - 1, 0x9E3779B97F4A7C15F39CC0605CEDC834 >> 1
@@ -123,10 +123,8 @@ def _tile(axes: tuple[_Axis, ...], tile_bits: int) -> tuple[list[int], list[int]
 
     for _ in range(tile_bits):
         bits[min(dense_bits(range(3)), dense_bits(read_order))[1]] += 1
-    read_shift = [
-        sum(bits[other] for other in read_order[: read_order.index(at)]) if bits[at] else 0 for at in range(3)
-    ]
-    return bits, read_shift, [sum(bits[:at]) if bits[at] else 0 for at in range(3)]
+    read_shift = [sum(bits[other] for other in read_order[: read_order.index(at)]) for at in range(3)]
+    return bits, read_shift, [sum(bits[:at]) for at in range(3)]
 
 
 def _copied(
@@ -136,7 +134,7 @@ def _copied(
     first = next(iter(sources.values()))
     device, places = first.device, {source: place for place, source in enumerate(sources)}
     wide = schedule_for(device).wide
-    group = floor_power_of_two(min(256, device.max_group, device.local_bytes // 128)) if wide else 1
+    group = floor_power_of_two(min(128, device.max_group, device.local_bytes // 256)) if wide else 1
     tile_bits = group.bit_length() - 1 + _ITEM_BITS if wide else _CPU_TILE_BITS
     rows, count, turns = [], 0, False
     for source, src_offset, dst_offset, axes in blocks:
@@ -146,11 +144,11 @@ def _copied(
         numbers = (*sizes, *bits, *read_shift, *write_shift, *tiles[:2], places[source], count)
         rows.append(_ROW.pack(src_offset, dst_offset, *src_strides, *dst_strides, *numbers))
         count = layer.counted("tiles", count + math.prod(tiles))
-        turns |= wide and read_shift != write_shift
+        turns |= wide and any(bits[at] and read_shift[at] != write_shift[at] for at in range(3))
     tables = {f"s{place}": sources[source] for source, place in places.items()}
     largest = max(math.prod(shape), *(each.size for each in sources.values()))
     macros: dict[str, Any] = {"GROUP": group, "TILE_BITS": tile_bits, "TURNS": turns, "SAME_TYPE": first.dtype == dtype}
-    macros["OFFSET_T"] = types.S32 if largest < 2**31 else types.S64
+    macros |= {"ITEM_BITS": _ITEM_BITS, "OFFSET_T": types.S32 if largest < 2**31 else types.S64}
     macros["SOURCES"] = ", ".join(f"TABLE({name})" for name in tables)
     return whole(
         "dnn/raster.cl:raster",

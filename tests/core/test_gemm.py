@@ -8,6 +8,8 @@ from support import Guarded, assert_matches, full
 import cvcl as cv
 from cvcl.core import matmul, matmul_tiles
 from cvcl.engine import dispatch, recipe
+from cvcl.engine import schedule as schedules
+from cvcl.runtime import selection
 
 
 def operands(rng, m, n, k, flags=0, dtype=np.float32, cn=1):
@@ -42,18 +44,42 @@ def test_any_odd_size(halves):
     check(*operands(np.random.default_rng(halves), *(2 * each + 1 for each in halves)))
 
 
-@pytest.mark.parametrize("parts", [1, 3])
-@pytest.mark.parametrize(("flags", "size"), [(0, (144, 160, 208)), full(7, (144, 160, 208)), full(1, (131, 67, 203))])
+@pytest.fixture
+def schedule(monkeypatch):
+    """schedule(wide) plans products as for a GPU or a CPU, whatever the device, and returns the device."""
+
+    def force(wide):
+        for module in (matmul, matmul_tiles):
+            monkeypatch.setattr(module, "schedule_for", lambda _: schedules.GPU if wide else schedules.CPU)
+        monkeypatch.setattr(dispatch, "recipe_for", recipe.Recipe)
+        return selection.current()
+
+    return force
+
+
+TILES = [(tile, True) for tile in (*matmul_tiles.GPU.tiles, *matmul_tiles.SMALL_TILES)]
+TILES += [(tile, False) for tile in matmul_tiles.CPU.tiles]
+
+
 @pytest.mark.parametrize(
-    "tile",
-    [*map(full, matmul_tiles.GPU_TILES[:-1]), matmul_tiles.GPU_TILES[-1], *map(full, matmul_tiles.SMALL_TILES)],
-    ids=str,
+    ("flags", "size", "parts"),
+    [(0, (131, 67, 203), 3), full(0, (144, 160, 208), 1), full(7, (144, 160, 208), 3), full(3, (131, 67, 203), 1)],
 )
-def test_every_tile(rng, monkeypatch, tile, flags, size, parts):
-    if not matmul_tiles._fits(cv.UMat(1, 1, cv.CV_8U)._storage.device, tile, 4):
-        pytest.skip("the tile is too large for this device")
+@pytest.mark.parametrize(
+    ("tile", "wide"), TILES, ids=lambda each: "x".join(map(str, each[:6])) if each not in (0, 1) else ""
+)
+def test_every_tile(rng, monkeypatch, schedule, tile, wide, flags, size, parts):
+    device = schedule(wide)
+    if not matmul_tiles.fits(device, tile, 4) or not (wide or device.is_cpu):
+        pytest.skip("the tile is not for this device")
     monkeypatch.setattr(matmul, "cut_for", lambda *_: matmul_tiles.Cut(tile, parts, 0))
-    monkeypatch.setattr(dispatch, "recipe_for", recipe.Recipe)
+    check(*operands(rng, *size, flags), flags)
+
+
+@pytest.mark.parametrize("flags", [0, 7])
+@pytest.mark.parametrize("size", [(2404, 1, 300), (1, 2404, 300), full((2401, 1, 301)), full((1, 2402, 302))])
+def test_matrix_times_vector(rng, schedule, size, flags):
+    schedule(True)
     check(*operands(rng, *size, flags), flags)
 
 

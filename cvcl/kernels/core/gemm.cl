@@ -33,8 +33,43 @@ KERNEL
     PRAGMA(unroll 8) for (int part = 0; part < ARG(parts); part++) sum += TABLE(parts)[(long)part * count + item];
     FN(emit)(ctx, row / ARG(m), row % ARG(m), item % ARG(n), &sum);
 }
-#else
+#endif
 
+#ifdef USE_gemv
+// A matrix, SRC, times a vector, SRC1. Nothing is read twice, so the matrix does not pass through local memory.
+#define OUT_LANES (GROUP / K_LANES)
+#define SUMS (K_ALONG ? 1 : LOAD_N)
+#define TERMS (LOAD_N / SUMS)
+
+KERNEL
+{
+    CONTEXT;
+    __local WORK_T partial[K_LANES][OUT_LANES * SUMS + 1];
+    const uint item = get_local_id(0), outputs = ARG(m) * ARG(n), first = get_group_id(0) * (OUT_LANES * SUMS);
+    const uint lane = K_ALONG ? item % K_LANES : item / OUT_LANES;
+    const uint place = (K_ALONG ? item / K_LANES : item % OUT_LANES) * SUMS, at = MIN(first + place, outputs - SUMS);
+    WORK_T sums[SUMS];
+    EACH(i, SUMS) sums[i] = 0;
+    PRAGMA(unroll 8) for (int k = lane * TERMS; k < SRC1_COLS; k += K_LANES * TERMS) {
+        WORK_T entries[LOAD_N], factors[TERMS];
+        SRC_RUN(K_ALONG ? k : at, K_ALONG ? at : k, LOAD_N, entries);
+#if K_ALONG
+        SRC1_RUN(k, 0, TERMS, factors);
+#else
+        SRC1(k, 0, factors);
+#endif
+        EACH(i, LOAD_N) sums[i % SUMS] = FMA(WORK_T, entries[i], factors[i % TERMS], sums[i % SUMS]);
+    }
+    EACH(i, SUMS) partial[lane][place + i] = sums[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item >= OUT_LANES * SUMS) return;
+    WORK_T sum = 0;
+    EACH(each, K_LANES) sum += partial[each][item];
+    FN(emit)(ctx, 0, ARG(n) == 1 ? first + item : 0, ARG(n) == 1 ? 0 : first + item, &sum);
+}
+#endif
+
+#ifdef USE_gemm
 #define DOWN (BM / TM)
 #define ACROSS (BN / TN)
 #define GROUP (DOWN * ACROSS * SLICES)
@@ -67,20 +102,24 @@ KERNEL
 #define ROW_OF(i) ((i) / VM * (DOWN * VM) + (i) % VM)
 #define COLUMN_OF(j) ((j) * (ACROSS * VN))
 
-INLINE void FN(accumulate)(__local const WORK_T *a, __local const WORK_T *b, VECTOR_T sums[TM][TN / VN])
+// A work-item's factors of one term.
+typedef struct { WORK_T left[TM]; VECTOR_T right[TN / VN]; } FN(Factors);
+
+INLINE void FN(factors)(__local const WORK_T *a, __local const WORK_T *b, int k, FN(Factors) *out)
 {
-    PANEL_LOOP(k, BK / SLICES) {
-        WORK_T left[TM];
-        VECTOR_T right[TN / VN];
+    a += k * SLICES * (BM + PAD);
+    b += k * SLICES * (BN + PAD);
 #if VM > 1
-        EACH(i, TM / VM)
-            PASTE(vstore, VM)(*(__local const PASTE(WORK_T, VM) *)(a + k * SLICES * (BM + PAD) + ROW_OF(i * VM)), i, left);
+    EACH(i, TM / VM) PASTE(vstore, VM)(*(__local const PASTE(WORK_T, VM) *)(a + ROW_OF(i * VM)), i, out->left);
 #else
-        EACH(i, TM) left[i] = a[k * SLICES * (BM + PAD) + ROW_OF(i)];
+    EACH(i, TM) out->left[i] = a[ROW_OF(i)];
 #endif
-        EACH(j, TN / VN) right[j] = *(__local const VECTOR_T *)(b + k * SLICES * (BN + PAD) + COLUMN_OF(j));
-        EACH(i, TM) { EACH(j, TN / VN) sums[i][j] = fma((VECTOR_T)(left[i]), right[j], sums[i][j]); }
-    }
+    EACH(j, TN / VN) out->right[j] = *(__local const VECTOR_T *)(b + COLUMN_OF(j));
+}
+
+INLINE void FN(accumulate)(const FN(Factors) *in, VECTOR_T sums[TM][TN / VN])
+{
+    EACH(i, TM) { EACH(j, TN / VN) sums[i][j] = fma((VECTOR_T)(in->left[i]), in->right[j], sums[i][j]); }
 }
 
 #if LOOPS
@@ -110,21 +149,36 @@ KERNEL
 
     VECTOR_T sums[TM][TN / VN];
     EACH(i, TM) { EACH(j, TN / VN) sums[i][j] = 0; }
+    FN(Factors) last;
+    EACH(i, TM) last.left[i] = 0;
+    EACH(j, TN / VN) last.right[j] = 0;
     int stage = 0;
     PRAGMA(unroll 1) do {
         FN(place_a)(item, held_a, stages + stage);
         FN(place_b)(item, held_b, stages + stage + A_SIZE);
-        barrier(CLK_LOCAL_MEM_FENCE);
         k0 += BK;
-        // The next panels are on their way while these are multiplied.
+        // The next panels are on their way while these are multiplied. After the barrier, compilers would move the
+        // reads behind the products.
         if (k0 < end_k) {
             FN(fetch_a)(ctx, item, a_top, m0, ARG(m), k0, false, 0, held_a);
             FN(fetch_b)(ctx, item, b_top, n0, ARG(n), k0, false, 0, held_b);
         }
+        barrier(CLK_LOCAL_MEM_FENCE);
         __local const WORK_T *a = stages + stage + slice * (BM + PAD) + row;
-        FN(accumulate)(a, stages + stage + A_SIZE + slice * (BN + PAD) + column, sums);
+        __local const WORK_T *b = stages + stage + A_SIZE + slice * (BN + PAD) + column;
+        // A panel's last term waits for the next turn, where it fills the time that local memory takes.
+        FN(Factors) now;
+        FN(factors)(a, b, 0, &now);
+        FN(accumulate)(&last, sums);
+        FN(accumulate)(&now, sums);
+        PANEL_LOOP(k, BK / SLICES - 2) {
+            FN(factors)(a, b, k + 1, &now);
+            FN(accumulate)(&now, sums);
+        }
+        FN(factors)(a, b, BK / SLICES - 1, &last);
         stage = STAGE_SIZE - stage;
     } while (k0 < end_k);
+    FN(accumulate)(&last, sums);
 
 #if SLICES > 1
     barrier(CLK_LOCAL_MEM_FENCE);

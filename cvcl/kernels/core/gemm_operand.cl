@@ -4,12 +4,12 @@
 // A packed matrix whose rows are whole runs, which then need no shifting into place.
 INLINE void FN(packed)(CTX, int x, int y, DST_T *out)
 {
-    *out = UNPACK(MATRIX_T, TABLE(matrix)[(long)y * DST_COLS + x]);
+    *out = UNPACK(MATRIX_T, TABLE(matrix)[(INDEX_T)y * DST_COLS + x]);
 }
 
 INLINE void FN(packed_run)(CTX, int x, int y, const int n, DST_T *out)
 {
-    __global const STORED(MATRIX_T) *from = TABLE(matrix) + ((long)y * DST_COLS + x);
+    __global const STORED(MATRIX_T) *from = TABLE(matrix) + ((INDEX_T)y * DST_COLS + x);
     union { PASTE(STORED(MATRIX_T), LOAD_N) whole; STORED(MATRIX_T) element[LOAD_N]; } run;
     if ((size_t)TABLE(matrix) % sizeof(run) == 0) {
         run.whole = *(__global const PASTE(STORED(MATRIX_T), LOAD_N) *)from;

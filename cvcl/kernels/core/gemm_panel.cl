@@ -3,10 +3,10 @@
 
 // Neighbouring work-items read neighbouring runs; along k only eight elements, which then fall in different banks.
 #if K_ALONG
-#define ALONG MAX(MIN(BK, MAX(8, LOAD_N)) / LOAD_N, GROUP / SIDE)
+#define ALONG MAX((LOOPS ? 1 : MIN(MIN(BK, 8) / LOAD_N, GROUP)), GROUP / SIDE)
 #define RUNS (BK / LOAD_N / ALONG)
 #else
-#define ALONG MAX(MIN(SIDE / LOAD_N, 32), GROUP / BK)
+#define ALONG MAX((LOOPS ? 1 : MIN(MIN(SIDE / LOAD_N, 32), GROUP)), GROUP / BK)
 #define RUNS (SIDE / LOAD_N / ALONG)
 #endif
 #define LINES (SIDE * BK / GROUP / LOAD_N / RUNS)
@@ -14,11 +14,12 @@
 #define LINE_AT(item, line) ((item) / ALONG + (line) * (GROUP / ALONG))
 
 // Places past `size` repeat the last one, and their results are dropped. Places before `first_k` count as zero.
-INLINE void PANEL(fetch)(CTX, uint item, int top, int start, int size, int k0, const bool partial, int first_k, WORK_T *held)
+INLINE void PANEL(fetch)(
+    CTX, uint item, int top, int start, int size, int k0, const bool partial, int first_k, WORK_T *held)
 {
     PANEL_LOOP(line, LINES) PANEL_LOOP(run, RUNS) {
-        const int side = min(start + (int)(K_ALONG ? LINE_AT(item, line) : RUN_AT(item, run)), size - (K_ALONG ? 1 : LOAD_N));
-        const int k = k0 + (int)(K_ALONG ? RUN_AT(item, run) : LINE_AT(item, line));
+        const int x = RUN_AT(item, run), y = LINE_AT(item, line), k = k0 + (K_ALONG ? x : y);
+        const int side = K_ALONG ? MIN(start + y, size - 1) : MIN(start + x, size - LOAD_N);
         WORK_T *out = held + (line * RUNS + run) * LOAD_N;
         if (partial && k < first_k) {
             EACH(i, LOAD_N) out[i] = 0;

@@ -52,7 +52,7 @@ INLINE void FN(patches_nhwc)(CTX, int x, int y, DST_T *out)
 
 #ifdef USE_patch_rows
 // Turns patch_columns into (n, group, place, k). Local memory lets both reads and writes go along rows.
-#if LOOPS
+#if LANES * LINES < 128
 #define SHARE(i, first, step) for (int i = (first); i < SIDE; i += (step))
 #else
 #define SHARE(i, first, step) UNROLL for (int turn = 0, i = (first); turn < SIDE / (step); turn++, i += (step))

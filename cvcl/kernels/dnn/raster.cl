@@ -8,10 +8,44 @@ typedef struct {
 } FN(Region);
 
 #define TILE (1 << TILE_BITS)
-#define FIELD(number, shift, axis) ((number) >> region.shift[axis] & ((1 << region.bits[axis]) - 1))
 #define CAST(stored) (SAME_TYPE ? (STORED(DST_T))(stored) : PACK(DST_T, SAT(DST_T, S0_T, UNPACK(S0_T, stored))))
 // A gap after every 32 elements spreads a column over the banks.
 #define SLOT(number) ((number) + ((number) >> 5))
+
+#if !LOOPS
+#define ITEMS (TILE / GROUP)
+#define INSIDE(spot) (((limits - (spot).fields) & guards) == guards)
+
+// An element's offset in memory, its slot in local memory, and its coordinates in the tile with a bit between them.
+typedef struct { OFFSET_T offset; int slot, fields; } FN(Spot);
+
+INLINE FN(Spot) FN(spot)(const FN(Region) *region, const int *shift, const long *stride, int number)
+{
+    FN(Spot) spot = {0};
+    EACH(axis, 3) {
+        const int place = number >> shift[axis] & ((1 << region->bits[axis]) - 1);
+        spot.offset += place * (OFFSET_T)stride[axis];
+        spot.slot |= place << region->write_shift[axis];
+        spot.fields |= place << (region->write_shift[axis] + axis);
+    }
+    spot.slot = SLOT(spot.slot);
+    return spot;
+}
+
+// A work-item's elements. The spots of numbers without common bits add up, so only a few are worked out.
+INLINE void FN(walk)(const FN(Region) *region, const int *shift, const long *stride, FN(Spot) *spots)
+{
+    spots[0] = FN(spot)(region, shift, stride, get_local_id(0));
+    EACH(bit, ITEM_BITS) {
+        const FN(Spot) step = FN(spot)(region, shift, stride, GROUP << bit);
+        EACH(i, ITEMS / 2) if (i < 1 << bit) {
+            spots[i + (1 << bit)].offset = spots[i].offset + step.offset;
+            spots[i + (1 << bit)].slot = spots[i].slot + step.slot;
+            spots[i + (1 << bit)].fields = spots[i].fields + step.fields;
+        }
+    }
+}
+#endif
 
 KERNEL
 {
@@ -25,7 +59,7 @@ KERNEL
 
     __global const STORED(S0_T) *const sources[] = {SOURCES};
     __global const STORED(S0_T) *from = sources[0];
-    EACH(i, sizeof(sources) / sizeof(*sources)) if (i == region.source) from = sources[i];
+    EACH(i, (int)(sizeof(sources) / sizeof(*sources))) if (i == region.source) from = sources[i];
     __global STORED(DST_T) *to = DST + region.dst_offset;
     from += region.src_offset;
     const uint tile = id - region.first_tile, strip = tile / region.tiles[0], layer = strip / region.tiles[1];
@@ -51,37 +85,25 @@ KERNEL
         }
     }
 #else
-    const int item = get_local_id(0);
-    STORED(S0_T) held[TILE / GROUP];
-    EACH(i, TILE / GROUP) {
-        OFFSET_T at = 0;
-        bool inside = true;
-        EACH(axis, 3) {
-            const int place = FIELD(item + i * GROUP, read_shift, axis);
-            at += place * (OFFSET_T)region.src_stride[axis];
-            inside &= place < left[axis];
-        }
-        held[i] = inside ? from[at] : 0;
+    // A field that is past its limit borrows the guard bit above it.
+    int guards = 0, limits = 0;
+    EACH(axis, 3) {
+        guards |= 1 << (region.write_shift[axis] + axis + region.bits[axis]);
+        limits |= (left[axis] - 1) << (region.write_shift[axis] + axis);
     }
+    limits |= guards;
+
+    FN(Spot) spots[ITEMS];
+    STORED(S0_T) held[ITEMS];
+    FN(walk)(&region, region.read_shift, region.src_stride, spots);
+    EACH(i, ITEMS) held[i] = INSIDE(spots[i]) ? from[spots[i].offset] : 0;
 #if TURNS
     __local STORED(S0_T) turned[SLOT(TILE)];
-    EACH(i, TILE / GROUP) {
-        int number = 0;
-        EACH(axis, 3) number |= FIELD(item + i * GROUP, read_shift, axis) << region.write_shift[axis];
-        turned[SLOT(number)] = held[i];
-    }
+    EACH(i, ITEMS) turned[spots[i].slot] = held[i];
     barrier(CLK_LOCAL_MEM_FENCE);
-    EACH(i, TILE / GROUP) held[i] = turned[SLOT(item + i * GROUP)];
+    EACH(i, ITEMS) held[i] = turned[SLOT((int)get_local_id(0)) + SLOT(i * GROUP)];
 #endif
-    EACH(i, TILE / GROUP) {
-        OFFSET_T at = 0;
-        bool inside = true;
-        EACH(axis, 3) {
-            const int place = FIELD(item + i * GROUP, write_shift, axis);
-            at += place * (OFFSET_T)region.dst_stride[axis];
-            inside &= place < left[axis];
-        }
-        if (inside) to[at] = CAST(held[i]);
-    }
+    FN(walk)(&region, region.write_shift, region.dst_stride, spots);
+    EACH(i, ITEMS) if (INSIDE(spots[i])) to[spots[i].offset] = CAST(held[i]);
 #endif
 }
