@@ -1,13 +1,17 @@
 """Masks at one bit a pixel, on which labelling and contour tracing work. See kernels/imgproc/regions/bits.h."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 from cvcl.core import checks
 from cvcl.engine import types
 from cvcl.engine.graph import Macros, Value, point, whole
 from cvcl.engine.schedule import schedule_for
 from cvcl.errors import bad
-from cvcl.runtime.device import Device
+
+if TYPE_CHECKING:
+    from cvcl.runtime.device import Device
 
 MASK_TYPES = (types.U8, types.S8, types.BOOL)
 # Bits are numbered in 32-bit integers, with rows padded to words and to an even count.

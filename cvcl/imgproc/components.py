@@ -63,14 +63,14 @@ def _tallies(numbered: Value, kind: _Kind, capacity: int) -> Value:
 
 def _statistics(numbered: Image, kind: _Kind, count: int) -> tuple[NDArray[Any], NDArray[Any]]:
     tallies = leading(computed(_tallies, (numbered,), kind, capacity_for(count)), 0, (count, _TALLY_WORDS))
-    stats = tallies[:, :5].copy()
-    stats[:, :2] = (kind[1], kind[0]) - stats[:, :2]
-    stats[:, 2:4] -= stats[:, :2]
+    from_right, from_bottom, right, bottom, area = tallies.T[:5]
+    left, top = kind[1] - from_right, kind[0] - from_bottom
+    stats = np.stack((left, top, right - left, bottom - top, area), axis=1)
     if not stats[0, CC_STAT_AREA]:
         # cv2's row for a background without pixels.
         stats[0] = -1, checks.INT_MAX, 0, 0, 0
     with np.errstate(invalid="ignore"):
-        return stats, tallies[:, 5:].copy().view(np.int64) / stats[:, 4:]
+        return stats, np.stack([sums / area for sums in tallies[:, 5:].view(np.int64).T], axis=1)
 
 
 def _components(

@@ -1,13 +1,17 @@
 """Builders that find the connected components of a mask, by union-find over its stretches of set bits."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 from cvcl.engine import types
 from cvcl.engine.graph import Value, gather
 from cvcl.engine.schedule import schedule_for
 from cvcl.engine.types import DType
 from cvcl.imgproc.bitmask import checked_mask, over_words, packed, words_across
-from cvcl.runtime.device import Device
+
+if TYPE_CHECKING:
+    from cvcl.runtime.device import Device
 
 # A forest holds the mask, 16 planes of parents, and a plane that starts with the number of labels.
 COUNT_PLANE = 17
