@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import warnings
 from typing import Any
 
 import click
@@ -19,6 +20,7 @@ class _Main(click.Group):
         # Codecs log remarks on odd files without naming them; what matters reaches us as an exception.
         for name in ("imagecodecs", "tifffile"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
+        warnings.filterwarnings("ignore", module="PIL")
         try:
             status = super().main(*args, **{"prog_name": "cvcl", **kwargs, "standalone_mode": False})
         except click.exceptions.NoArgsIsHelpError as failure:

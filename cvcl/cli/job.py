@@ -18,6 +18,7 @@ from cvcl.imgcodecs import formats
 from cvcl.imgcodecs.atomic import write_atomically
 from cvcl.imgcodecs.formats import Format
 from cvcl.imgcodecs.picture import Params, Picture, Wish, channels_of
+from cvcl.imgcodecs.pillow import carried_over
 from cvcl.imgcodecs.writing import encoded
 
 
@@ -34,6 +35,7 @@ class Job:
 
     calls: tuple[Call, ...]
     quality: int | None
+    strip: bool
     raw_size: tuple[int, int] | None
     max_pixels: int | None
 
@@ -41,7 +43,8 @@ class Job:
         try:
             with memory.admission() as admit:
                 return Outcome(True, self._convert(task, Wish(False, 1, memory.scratch, self.max_pixels, admit)))
-        except (cv.error, OSError, MemoryError) as failure:
+        except Exception as failure:
+            # Whatever one file does, the others go on.
             return Outcome(False, cause_of(failure))
 
     def _convert(self, task: Task, wish: Wish) -> str:
@@ -74,7 +77,8 @@ class Job:
             # Turns and crops are views, which the device packs much faster than the encoder's caller would.
             return image if image.flags.c_contiguous else image.copy()
 
-        return Picture(cv.fuse(pipeline)(picture.pixels), colours=picture.colours, peak=peak)
+        exif = b"" if self.strip else carried_over(picture.exif)
+        return Picture(cv.fuse(pipeline)(picture.pixels), exif, picture.colours, peak)
 
     def _params(self, format: Format, picture: Picture) -> Params:
         params = {format.quality: self.quality} if format.quality and self.quality is not None else {}

@@ -53,6 +53,7 @@ def _extension(text: str) -> str:
     "--format", "extension", type=_extension, metavar="EXT", help="Convert: jpg, png, tif, webp, avif, nv12, ..."
 )
 @click.option("--quality", type=click.IntRange(1, 100), help="For JPEG, WebP and AVIF.  [default: 95; WebP lossless]")
+@click.option("--strip", is_flag=True, help="Leave out EXIF data: dates, camera and place.")
 @click.option("--in-place", is_flag=True, help="Allow overwriting the inputs; -o may then be left out.")
 @click.option("--skip-existing", is_flag=True, help="Leave outputs that exist, to resume a job.")
 @click.option("-j", "--jobs", type=click.IntRange(1, 256), help="Files in work at once.  [default: one for each core]")
@@ -67,6 +68,7 @@ def process(
     output: str | None,
     extension: str | None,
     quality: int | None,
+    strip: bool,
     in_place: bool,
     skip_existing: bool,
     jobs: int | None,
@@ -98,7 +100,7 @@ def process(
     for problem in inputs.problems:
         complain(problem)
     todo = [task for task in tasks if not (skip_existing and os.path.isfile(task.target))]
-    job = Job(calls, quality, raw_size, max_pixels)
+    job = Job(calls, quality, strip, raw_size, max_pixels)
     written = 0
     if todo:
         written = _follow(
@@ -159,9 +161,9 @@ def _in_threads(job: Job, tasks: Sequence[Task], jobs: int | None) -> Outcomes:
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     threads = jobs or cores
-    options.start_device()
     pool, waiting = ThreadPoolExecutor(threads, "cvcl-file"), iter(tasks)
     try:
+        options.start_device()
         running = {pool.submit(job, task): task for task in itertools.islice(waiting, 2 * threads)}
         while running:
             for future in wait(running, return_when=FIRST_COMPLETED).done:

@@ -2,12 +2,15 @@
 
 import io
 import re
-from functools import partial
-from typing import BinaryIO
+from functools import cache, partial
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
 
 from cvcl.errors import error
 from cvcl.imgcodecs import flags, pillow
-from cvcl.imgcodecs.picture import Colours, Pages, Params, Picture, Wish, exif_orientation, reordered
+from cvcl.imgcodecs.picture import Colours, Pages, Params, Picture, Wish, reordered
 
 # sRGB's primaries and transfer function, and the codes that mean "not stated".
 _PLAIN_PRIMARIES, _PLAIN_TRANSFERS = (1, 2), (2, 13)
@@ -20,7 +23,7 @@ def read(stream: BinaryIO, wish: Wish) -> Pages:
     data = stream.read()
     image = AvifImageFile(io.BytesIO(data))
     wish.check(*image.size)
-    orientation = exif_orientation(image.info.get("exif") or b"")
+    exif = image.info.get("exif") or b""
     # Neither library tells the depth or the code points, which stand in the av1C and colr boxes.
     config = re.search(rb"av1C\x81.(.)", data, re.DOTALL)
     peak = 4095 if config and config[1][0] & 0x20 else 1023
@@ -30,9 +33,19 @@ def read(stream: BinaryIO, wish: Wish) -> Pages:
         cicp = None
     colours = Colours(image.info.get("icc_profile") or b"", cicp)
 
+    if image.n_frames > 1 and not (config and config[1][0] & 0x40):
+        return pillow.frames(image, wish, image.mode)
+
+    @cache
+    def stack() -> NDArray[Any]:
+        # Asked for one frame of a sequence, imagecodecs writes past its buffer; so all are decoded at once.
+        wish.check(image.width, image.height * image.n_frames)
+        decoded = np.asarray(imagecodecs.avif_decode(data))
+        return decoded if image.n_frames > 1 else decoded[None]
+
     def decode(index: int) -> Picture:
-        pixels = reordered(imagecodecs.avif_decode(data, index))
-        return Picture(pixels, orientation, colours, peak if pixels.itemsize > 1 else None)
+        pixels = reordered(stack()[index])
+        return Picture(pixels, exif, colours, peak if pixels.itemsize > 1 else None)
 
     return [partial(decode, index) for index in range(image.n_frames)]
 
@@ -50,7 +63,8 @@ def write(picture: Picture, params: Params) -> bytes:
     if bits == 8 and quality < 100 and not colours.cicp:
         # imagecodecs cannot embed a profile, and Pillow can write neither more bits nor without loss.
         sampling = "4:2:0" if pixels.ndim == 3 else "4:0:0"
-        return pillow.saved(pixels, "AVIF", quality=quality, speed=speed, subsampling=sampling, icc_profile=colours.icc)
+        metadata = {"icc_profile": colours.icc, "exif": picture.exif}
+        return pillow.saved(pixels, "AVIF", quality=quality, speed=speed, subsampling=sampling, **metadata)
     primaries, transfer = colours.cicp or (None, None)
     rgb = reordered(pixels)
     return bytes(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cvcl.errors import error
 from cvcl.imgcodecs import flags, pillow
-from cvcl.imgcodecs.picture import Colours, Pages, Params, Picture, Unreadable, Wish, cut_short, exif_orientation
+from cvcl.imgcodecs.picture import Colours, Pages, Params, Picture, Unreadable, Wish, cut_short
 
 SAMPLINGS = {
     getattr(flags, f"IMWRITE_JPEG_SAMPLING_FACTOR_{name}"): name for name in ("411", "420", "422", "440", "444")
@@ -19,7 +19,8 @@ _MARKER = re.compile(rb"\xff[\xc0-\xcf\xda-\xfe]")
 _FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _SCAN, _APP1, _APP2 = 0xDA, 0xE1, 0xE2
 _ICC = b"ICC_PROFILE\0"
-_ICC_PART = 65519
+_MAX_SEGMENT = 65533
+_ICC_PART = _MAX_SEGMENT - len(_ICC) - 2
 
 
 class _Header(NamedTuple):
@@ -81,7 +82,7 @@ def _decode(data: bytes, header: _Header, wish: Wish) -> Picture:
         space = imagecodecs.JPEG8.CS.GRAYSCALE if gray else imagecodecs.JPEG8.CS.EXT_BGR
         pixels = imagecodecs.jpeg8_decode(data, outcolorspace=space, out=out)
     peak = None if header.bits in (8, 16) else 2**header.bits - 1
-    return Picture(pixels, exif_orientation(header.exif), Colours(header.icc), peak, reduce)
+    return Picture(pixels, header.exif, Colours(header.icc), peak, reduce)
 
 
 def write(picture: Picture, params: Params) -> bytes:
@@ -112,7 +113,7 @@ def write(picture: Picture, params: Params) -> bytes:
         spaces = imagecodecs.JPEG8.CS
         colour: dict[str, Any] = {"colorspace": spaces.EXT_BGR, "outcolorspace": spaces.YCbCr, "subsampling": sampling}
         data = bytes(imagecodecs.jpeg8_encode(pixels, luma, optimize=optimize, **(colour if pixels.ndim == 3 else {})))
-    return _with_profile(data, picture.colours.icc)
+    return _with_metadata(data, picture.exif, picture.colours.icc)
 
 
 def _table(pixels: NDArray[Any], quality: int, which: int) -> list[int]:
@@ -123,14 +124,15 @@ def _table(pixels: NDArray[Any], quality: int, which: int) -> list[int]:
     return list(list(JpegImageFile(io.BytesIO(sample)).quantization.values())[which])
 
 
-def _with_profile(data: bytes, icc: bytes) -> bytes:
+def _with_metadata(data: bytes, exif: bytes, icc: bytes) -> bytes:
     parts = [icc[at : at + _ICC_PART] for at in range(0, len(icc), _ICC_PART)]
-    if not 0 < len(parts) < 256:
-        return data
+    parts = parts if len(parts) < 256 else []
     segments = [
         struct.pack(">BBH12sBB", 0xFF, _APP2, len(part) + 16, _ICC, number, len(parts)) + part
         for number, part in enumerate(parts, 1)
     ]
+    if 0 < len(exif) <= _MAX_SEGMENT:
+        segments.insert(0, struct.pack(">BBH", 0xFF, _APP1, len(exif) + 2) + exif)
     # The JFIF segment has to stay first.
     at = 4 + int.from_bytes(data[4:6])
     return b"".join([data[:at], *segments, data[at:]])

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from cvcl.errors import bad, error
 
 MAX_PIXELS = 1 << 30
-_ORIENTATION_TAG = 274
+EXIF_PREFIX = b"Exif\0\0"
+ORIENTATION_TAG = 274
 
 
 class Unreadable(error):
@@ -34,13 +35,17 @@ class Picture:
     """Grey, BGR or BGRA pixels as the file stores them, and what is needed to show them."""
 
     pixels: NDArray[Any]
-    orientation: int = 1
+    exif: bytes = b""
     colours: Colours = Colours()  # noqa: RUF009
     # The value of white, where that is not the top of an unsigned type's range.
     peak: int | None = None
     # The factor by which the decoder has already shrunk the image.
     reduced: int = 1
     premultiplied: bool = False
+
+    @property
+    def orientation(self) -> int:
+        return _exif_orientation(self.exif)
 
 
 class Wish(NamedTuple):
@@ -91,7 +96,7 @@ def reordered(pixels: NDArray[Any]) -> NDArray[Any]:
     """Turn RGB(A) into BGR(A) or back, in a packed copy. Grey with alpha becomes four channels."""
     dtype = pixels.dtype.newbyteorder("=")
     if channels_of(pixels) == 1:
-        return np.require(pixels.reshape(pixels.shape[:2]), dtype, "CW")
+        return np.require(pixels.reshape(pixels.shape[:2]), dtype, ["C", "W"])
     order = {2: (0, 0, 0, 1), 3: (2, 1, 0), 4: (2, 1, 0, 3)}[pixels.shape[2]]
     result = np.empty((*pixels.shape[:2], len(order)), dtype)
     # A channel at a time is several times quicker than one copy with a reversed last axis.
@@ -109,16 +114,16 @@ def upright(pixels: Any, orientation: int) -> Any:
     return pixels[::-1] if orientation in (3, 4, 7, 8) else pixels
 
 
-def exif_orientation(exif: bytes) -> int:
+def _exif_orientation(exif: bytes) -> int:
     """The orientation in an EXIF block; 1 if there is none, or if the block is damaged."""
-    exif = exif.removeprefix(b"Exif\0\0")
+    exif = exif.removeprefix(EXIF_PREFIX)
     order = "<" if exif.startswith(b"II") else ">"
     try:
         (start,) = struct.unpack_from(order + "I", exif, 4)
         (count,) = struct.unpack_from(order + "H", exif, start)
         for at in range(start + 2, start + 2 + 12 * count, 12):
             tag, kind = struct.unpack_from(order + "HH", exif, at)
-            if tag == _ORIENTATION_TAG:
+            if tag == ORIENTATION_TAG:
                 (value,) = struct.unpack_from(order + ("I" if kind == 4 else "H"), exif, at + 8)
                 return int(value) if 1 <= value <= 8 else 1
     except struct.error:

@@ -19,7 +19,6 @@ from cvcl.imgcodecs.picture import (
     Wish,
     channels_of,
     cut_short,
-    exif_orientation,
     reordered,
 )
 
@@ -47,14 +46,33 @@ def saved(pixels: NDArray[Any], name: str, **options: Any) -> bytes:
     return stream.getvalue()
 
 
+def carried_over(exif: bytes) -> bytes:
+    """An EXIF block for a changed, upright picture: without its orientation, size or thumbnail. Damage gives none."""
+    if not exif:
+        return b""
+    from PIL import ExifTags, Image
+
+    tags, names = Image.Exif(), ExifTags.Base
+    try:
+        tags.load(exif)
+        for tag in (names.Orientation, names.ImageWidth, names.ImageLength):
+            tags.pop(tag, None)
+        # A maker's note holds offsets that rewriting breaks, and often a preview of the old picture.
+        for tag in (names.ExifImageWidth, names.ExifImageHeight, names.MakerNote):
+            tags.get_ifd(ExifTags.IFD.Exif).pop(tag, None)
+        return tags.tobytes() if len(tags) else b""
+    except Exception:
+        return b""
+
+
 def frames(image: Any, wish: Wish, mode: str) -> Pages:
     """The frames of an opened file, each composed over those before it."""
 
     def decode(index: int) -> Picture:
         image.seek(index)
         wish.check(*image.size)
-        orientation = exif_orientation(image.info.get("exif") or b"")
-        return Picture(pixels_of(image, mode), orientation, Colours(image.info.get("icc_profile") or b""))
+        exif = image.info.get("exif") or b""
+        return Picture(pixels_of(image, mode), exif, Colours(image.info.get("icc_profile") or b""))
 
     wish.check(*image.size)
     return [partial(decode, index) for index in range(getattr(image, "n_frames", 1))]
@@ -80,14 +98,29 @@ def read_bmp(stream: BinaryIO, wish: Wish) -> Pages:
     return frames(image, wish, "L" if is_gray else "RGBA" if image.mode == "RGBA" else "RGB")
 
 
+def _check_gif_blocks(data: bytes) -> None:
+    """Raise if the file ends inside a block, which Pillow may take for the end of an animation."""
+
+    def palette(bits: int) -> int:
+        return 6 << (bits & 7) if bits & 0x80 else 0
+
+    try:
+        at = 13 + palette(data[10])
+        while data[at : at + 1] in (b"!", b","):
+            at += 2 if data[at : at + 1] == b"!" else 11 + palette(data[at + 9])
+            while data[at]:
+                at += data[at] + 1
+            at += 1
+    except IndexError:
+        raise cut_short() from None
+
+
 def read_gif(stream: BinaryIO, wish: Wish) -> Pages:
     from PIL.GifImagePlugin import GifImageFile
 
     data = stream.read()
     wish.check(int.from_bytes(data[6:8], "little"), int.from_bytes(data[8:10], "little"))
-    # The last block's terminator and the trailer. Pillow takes the end of a file for the end of an animation.
-    if b"\0;" not in data.rstrip(b"\0")[-64:]:
-        raise cut_short()
+    _check_gif_blocks(data)
     image = GifImageFile(io.BytesIO(data))
     return frames(image, wish, "RGBA" if "transparency" in image.info else "RGB")
 
@@ -137,4 +170,5 @@ def write_webp(picture: Picture, params: Params) -> bytes:
         # Without loss, this is the effort; 70 is libwebp's own choice.
         quality=quality if quality <= 100 else 70 if mode else 100,
         icc_profile=picture.colours.icc,
+        exif=picture.exif,
     )

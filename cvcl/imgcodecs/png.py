@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from cvcl.errors import error
 from cvcl.imgcodecs import flags, pillow
-from cvcl.imgcodecs.picture import Colours, Pages, Params, Picture, Wish, cut_short, exif_orientation, reordered
+from cvcl.imgcodecs.picture import EXIF_PREFIX, Colours, Pages, Params, Picture, Wish, cut_short, reordered
 
 _HEADER_END = 33
 _MAX_PROFILE = 1 << 24
@@ -62,7 +62,7 @@ def read(stream: BinaryIO, wish: Wish) -> Pages:
 
     def first() -> Picture:
         pixels = reordered(imagecodecs.png_decode(data))
-        return Picture(pixels, exif_orientation(chunks.get(b"eXIf", b"")), _colours(chunks))
+        return Picture(pixels, chunks.get(b"eXIf", b""), _colours(chunks))
 
     if b"acTL" not in chunks:
         return [first]
@@ -95,6 +95,8 @@ def write(picture: Picture, params: Params) -> bytes:
     else:
         data = bytes(imagecodecs.png_encode(reordered(pixels), level, strategy=strategy, filter=filters))
     extra = _chunk(b"iCCP", b"ICC profile\0\0" + zlib.compress(colours.icc)) if colours.icc else colours.png_chunks
+    if picture.exif:
+        extra += _chunk(b"eXIf", picture.exif.removeprefix(EXIF_PREFIX))
     if colours.cicp:
         extra += _chunk(b"cICP", bytes([*colours.cicp, 0, 1]))
     return b"".join([data[:_HEADER_END], extra, data[_HEADER_END:]]) if extra else data

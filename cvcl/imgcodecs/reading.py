@@ -92,14 +92,14 @@ def _eight_bits(picture: Picture, wish: Wish) -> NDArray[Any]:
     pixels = picture.pixels
     if pixels.dtype.kind == "f" and picture.peak and wish.gray:
         # The one case in which cv2 makes bytes of floats: a PFM read as grey.
-        return np.rint(np.nan_to_num(pixels).clip(0, picture.peak)).astype(np.uint8)
+        return np.asarray(np.rint(np.nan_to_num(pixels).clip(0, picture.peak)), np.uint8)
     if pixels.dtype.kind == "f" or pixels.itemsize > 2:
         raise error(
             f"the image is {pixels.dtype}, with no fixed range; read it with IMREAD_UNCHANGED or IMREAD_ANYDEPTH"
         )
     if picture.peak:
         table = np.rint(np.arange(picture.peak + 1) * (255 / picture.peak)).astype(np.uint8)
-        return table.take(pixels, mode="clip")
+        return np.asarray(table.take(pixels, mode="clip"))
     return pixels if pixels.dtype == np.uint8 else (pixels >> (8 * pixels.itemsize - 8)).astype(np.uint8)
 
 

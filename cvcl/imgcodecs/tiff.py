@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from cvcl.errors import error
 from cvcl.imgcodecs import flags, pillow
 from cvcl.imgcodecs.picture import (
+    ORIENTATION_TAG,
     Colours,
     Pages,
     Params,
@@ -26,7 +27,7 @@ from cvcl.imgcodecs.picture import (
 _MIN_IS_WHITE, _MIN_IS_BLACK, _RGB, _PALETTE, _CMYK, _YCBCR = 0, 1, 2, 3, 5, 6
 _PREMULTIPLIED, _STRAIGHT = 1, 2
 _JPEG_COMPRESSIONS = (6, 7)
-_ORIENTATION, _ICC = 274, 34675
+_ICC = 34675
 _NO_PREDICTOR = (
     flags.IMWRITE_TIFF_COMPRESSION_NONE,
     flags.IMWRITE_TIFF_COMPRESSION_JPEG,
@@ -71,7 +72,7 @@ def _decode(file: Any, index: int, length: int, wish: Wish) -> Picture:
     samples = samples[0] if len(samples) == 1 else np.moveaxis(samples[..., 0], 0, -1)
     pixels = _interpreted(samples, page)
     # cv2 turns a TIFF upright under every flag.
-    orientation = page.tags.valueof(_ORIENTATION, 1)
+    orientation = page.tags.valueof(ORIENTATION_TAG, 1)
     pixels = np.ascontiguousarray(upright(pixels, int(orientation) if orientation in range(9) else 1))
     premultiplied = page.extrasamples[:1] == (_PREMULTIPLIED,) and channels_of(pixels) == 4
     return Picture(pixels, colours=Colours(bytes(page.tags.valueof(_ICC, b""))), premultiplied=premultiplied)

@@ -118,6 +118,19 @@ def test_the_profile_is_kept_while_it_fits(cvcl, photo, extension):
     assert "icc_profile" not in Image.open("gray.png").info
 
 
+@pytest.mark.parametrize("extension", ["jpg", "png", "webp", "avif"])
+def test_exif_is_kept_without_its_orientation(cvcl, photo, extension):
+    exif = Image.Exif()
+    exif.update({274: 6, 271: "Maker", 0x8769: {0x9003: "2020:01:02 03:04:05"}})
+    Image.fromarray(photo).save("tagged.jpg", exif=exif)
+    cvcl(f"process -i tagged.jpg -o out.{extension}")
+    kept = Image.open(f"out.{extension}").getexif()
+    assert (kept.get(274, 1), kept[271], kept.get_ifd(0x8769)[0x9003]) == (1, "Maker", "2020:01:02 03:04:05")
+    assert cv.imread(f"out.{extension}").shape == (90, 60, 3)
+    cvcl(f"process -i tagged.jpg -o out.{extension} --strip")
+    assert not Image.open(f"out.{extension}").getexif()
+
+
 def test_depth_and_alpha_are_kept_where_they_can_be(cvcl, random_image):
     image = random_image((8, 10, 4), np.uint16)
     cv.imwrite("in.png", image)

@@ -5,6 +5,7 @@ import sys
 import zlib
 
 import cv2
+import imagecodecs
 import numpy as np
 import pytest
 import tifffile
@@ -125,6 +126,14 @@ def test_frames_of_an_animated_png(random_image):
     first, *rest = map(Image.fromarray, frames)
     first.save(stream, "PNG", save_all=True, append_images=rest)
     assert_matches(np.stack(cv.imdecodemulti(stream.getvalue(), cv.IMREAD_COLOR_RGB)[1]), frames)
+
+
+@pytest.mark.parametrize("bits", [8, 10])
+def test_frames_of_an_avif_sequence(random_image, bits):
+    frames = random_image((3, 16, 24, 3), np.uint8 if bits == 8 else np.uint16) >> (0 if bits == 8 else 6)
+    data = bytes(imagecodecs.avif_encode(frames, 100, speed=10, bitspersample=bits))
+    assert_matches(np.stack(cv.imdecodemulti(data, cv.IMREAD_UNCHANGED)[1]), frames[..., ::-1])
+    assert_matches(cv.imdecode(data, cv.IMREAD_UNCHANGED), frames[0, ..., ::-1])
 
 
 @pytest.mark.parametrize("extension", EXTENSIONS)
