@@ -52,11 +52,15 @@ def _warp(name: str, function: str, matrix: np.ndarray, mode: int, tolerance: fl
     def _(a: Any) -> Any:
         out, numbers = a.new_zeros(a.shape), npp.array(ctypes.c_double, matrix.ravel())
         source = npp.pointer(a), npp.size(a), npp.step(a), npp.rect(a)
-        return npp.call(f"nppiW{function[1:]}_{npp.kind(a)}R", *source, out, npp.rect(out), numbers, _NPP_MODES[mode])
+        return npp.call(
+            f"nppiW{function[1:]}_{npp.kind(a)}R", *source, out, npp.rect(out), numbers, _NPP_MODES[mode & 7]
+        )
 
 
 _warp("warpAffine 15 degrees", "warpAffine", _TURN, cvcl.INTER_LINEAR, tags=("headline",))
-_warp("warpAffine nearest", "warpAffine", _TURN, cvcl.INTER_NEAREST)
+# Positions that float32 holds exactly and that never tie, so that every build of cv2 picks the same pixels.
+_EXACT_TURN = np.round(cvcl.invertAffineTransform(_TURN) * 256) / 256 + [0, 0, 1 / 512]
+_warp("warpAffine nearest", "warpAffine", _EXACT_TURN, cvcl.INTER_NEAREST | cvcl.WARP_INVERSE_MAP)
 _warp("warpAffine cubic", "warpAffine", _TURN, cvcl.INTER_CUBIC)
 _warp("warpPerspective", "warpPerspective", _TILT, cvcl.INTER_LINEAR)
 

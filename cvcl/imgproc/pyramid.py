@@ -6,7 +6,8 @@ from cvcl.core import checks
 from cvcl.core.border import BORDER_CONSTANT, BORDER_DEFAULT, border_mode
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import run
-from cvcl.engine.graph import Value, gather, image_shape
+from cvcl.engine.graph import Macros, Value, gather, image_shape
+from cvcl.engine.schedule import schedule_for
 from cvcl.engine.types import S16, S32, U8, U16
 from cvcl.errors import bad, public
 from cvcl.imgproc.interpolation import BLENDED
@@ -22,18 +23,11 @@ def _size(dstsize: Any, default: tuple[int, int]) -> tuple[int, ...]:
     return size if min(size) > 0 else default
 
 
-def _step(function: str, src: Value, size: tuple[int, ...], border: int, taps: int, reach: tuple[int, int]) -> Value:
-    return gather(
-        f"imgproc/pyramid.cl:{function}",
-        src,
-        shape=image_shape(size[1], size[0], src.cn),
-        dtype=src.dtype,
-        macros={"SUM_T": _SUMS.get(src.dtype, src.dtype), "BORDER": border},
-        taps=taps,
-        has_run=True,
-        reach=reach,
-        cost=3 * taps,
-    )
+def _step(function: str, src: Value, size: tuple[int, ...], border: int, taps: int, **reading: Any) -> Value:
+    shape = image_shape(size[1], size[0], src.cn)
+    macros: Macros = {"SUM_T": _SUMS.get(src.dtype, src.dtype), "BORDER": border}
+    function = f"imgproc/pyramid.cl:{function}"
+    return gather(function, src, shape=shape, dtype=src.dtype, macros=macros, taps=taps, cost=3 * taps, **reading)
 
 
 def _down(src: Value, dstsize: Any, border_type: Any) -> Value:
@@ -43,7 +37,10 @@ def _down(src: Value, dstsize: Any, border_type: Any) -> Value:
         raise bad("dstsize", dstsize, f"half of {(src.cols, src.rows)}, give or take a pixel")
     if (border := border_mode(border_type)) == BORDER_CONSTANT:
         raise bad("borderType", border_type, "any mode but BORDER_CONSTANT")
-    return _step("pyr_down", src, size, border, taps=10, reach=(2, 3))
+    if schedule_for(src.device).wide:
+        # Five rows of a whole run would not fit a GPU's registers.
+        return _step("pyr_down", src, size, border, taps=25, reach=(0, 5))
+    return _step("pyr_down", src, size, border, taps=10, reach=(2, 3), has_run=True)
 
 
 def _up(src: Value, dstsize: Any, border_type: Any) -> Value:
@@ -53,7 +50,7 @@ def _up(src: Value, dstsize: Any, border_type: Any) -> Value:
         raise bad("dstsize", dstsize, f"twice {(src.cols, src.rows)}, give or take a pixel")
     if border_mode(border_type) != BORDER_DEFAULT:
         raise bad("borderType", border_type, "BORDER_DEFAULT")
-    return _step("pyr_up", src, size, BORDER_DEFAULT, taps=2, reach=(1, 3))
+    return _step("pyr_up", src, size, BORDER_DEFAULT, taps=2, reach=(1, 3), has_run=True)
 
 
 @public

@@ -12,7 +12,9 @@ from cvcl.core import checks
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import run
 from cvcl.engine.graph import Value, copied, gather, image_shape, shown_as
+from cvcl.engine.schedule import schedule_for
 from cvcl.engine.types import F32, F64, S8, S16, S32, S64, U8, U16, DType
+from cvcl.engine.views import remapped
 from cvcl.errors import Text, bad, public
 from cvcl.imgproc import resize_axes
 from cvcl.imgproc.interpolation import (
@@ -26,7 +28,7 @@ from cvcl.imgproc.interpolation import (
     INTERPOLATIONS,
     MAX_SIDE,
 )
-from cvcl.imgproc.resize_axes import Axis, Filter
+from cvcl.imgproc.resize_axes import Axis, Filter, Taps
 
 __all__ = ["resize"]
 
@@ -34,6 +36,8 @@ __all__ = ["resize"]
 _EXACT = {U8: (8, S32), S8: (16, S64), U16: (16, S64), S16: (16, S64), S32: (32, F64)}
 # Whole factors up to this one have a kernel each, which reads rows as runs.
 _MAX_UNROLLED_FACTOR = 4
+# Other cells up to this width are read in one go.
+_MAX_UNROLLED_CELL = 6
 
 
 def resized(src: Value, dsize: Any, fx: Any = 0, fy: Any = 0, interpolation: Any = INTER_LINEAR) -> Value:
@@ -44,12 +48,15 @@ def resized(src: Value, dsize: Any, fx: Any = 0, fy: Any = 0, interpolation: Any
     shape = image_shape(y.result, x.result, src.cn)
     if (x.source, y.source) == (x.result, y.result):
         return copied(src) if src.shape == shape else shown_as(src, shape)
-    if mode == INTER_NEAREST:
+    wide = schedule_for(src.device).wide
+    if mode == INTER_NEAREST and wide:
         args = {"across": _mantissa(x.step), "down": _mantissa(y.step)}
         return gather("imgproc/resize.cl:nearest", src, shape=shape, dtype=src.dtype, args=args)
-    if mode == INTER_NEAREST_EXACT:
-        tables = {"cols": resize_axes.centres(x), "rows": resize_axes.centres(y)}
-        return gather("imgproc/resize.cl:listed", src, shape=shape, dtype=src.dtype, tables=tables)
+    if mode in (INTER_NEAREST, INTER_NEAREST_EXACT):
+        # A CPU spends less on making a table than on computing each position again in every row.
+        listed = resize_axes.corners if mode == INTER_NEAREST else resize_axes.centres
+        tables = {"cols": listed(x), "rows": listed(y)}
+        return gather("imgproc/resize.cl:listed", src, shape=shape, dtype=src.dtype, tables=tables, has_run=not wide)
 
     halves = x.factor == y.factor == 0.5
     if mode == INTER_LINEAR_EXACT and src.dtype.kind != "f":
@@ -63,12 +70,12 @@ def resized(src: Value, dsize: Any, fx: Any = 0, fy: Any = 0, interpolation: Any
     work = F64 if src.dtype == F64 else F32
     if mode != INTER_AREA:
         taps = resize_axes.cubic if mode == INTER_CUBIC else resize_axes.lanczos
-        return _weighted(src, x, y, taps, S32 if src.dtype == U8 else work, 11, ties_up=src.dtype == U8)
+        return _weighted(src, x, y, taps, S32 if src.dtype == U8 else work, 11)
     if x.step < 1 or y.step < 1:
         return _linear(src, x, y, listed=True)
     if all(abs(step - round(step)) < 2**-52 for step in (x.step, y.step)):
         return _boxes(src, x, y)
-    return _weighted(src, x, y, resize_axes.coverage, work, 0, ties_up=False)
+    return _covered(src, x, y, work)
 
 
 def _axes(src: Value, dsize: Any, fx: float, fy: float) -> tuple[Axis, Axis]:
@@ -97,6 +104,9 @@ def _two_floats(step: float) -> NDArray[Any]:
 
 
 def _linear(src: Value, x: Axis, y: Axis, listed: bool = False) -> Value:
+    if src.cols == 1:
+        # The kernel reads pairs of pixels.
+        src = remapped(src, image_shape(src.rows, 2, src.cn), (0, 0), across=(0, 0))
     return gather(
         "imgproc/resize_linear.cl:linear",
         src,
@@ -106,8 +116,8 @@ def _linear(src: Value, x: Axis, y: Axis, listed: bool = False) -> Value:
         args={"across": _two_floats(x.step), "down": _two_floats(y.step)},
         tables={"cols": resize_axes.straddles(x), "rows": resize_axes.straddles(y)} if listed else {},
         taps=4,
-        reach=(0, 2),
         cost=16,
+        **_reading(src, 2),
     )
 
 
@@ -135,25 +145,52 @@ def _boxes(src: Value, x: Axis, y: Axis) -> Value:
     )
 
 
-def _weighted(src: Value, x: Axis, y: Axis, taps: Filter, work: DType, bits: int, ties_up: bool) -> Value:
-    """A separable filter whose weights differ from one position to the next."""
-    cols, across = resize_axes.packed(taps(x), work, bits)
-    rows, down = resize_axes.packed(taps(y), work, bits)
-    macros: dict[str, Any] = {"WORK_T": work, "BITS": 2 * bits * (work.kind == "i"), "TIES_UP": ties_up}
-    if taps is not resize_axes.coverage:
-        macros["TAPS"] = len(across)
+def _tables(across: Taps, down: Taps, work: DType, bits: int = 0) -> dict[str, NDArray[Any]]:
+    both = *resize_axes.packed(across, work, bits), *resize_axes.packed(down, work, bits)
+    return dict(zip(("cols", "weights", "rows", "downs"), both, strict=True))
+
+
+def _covered(src: Value, x: Axis, y: Axis, work: DType) -> Value:
+    """The means of cells whose edges cut through pixels."""
+    (first, weights), down = resize_axes.coverage(x), resize_axes.coverage(y)
+    taps = weights.shape[1] if weights.shape[1] <= _MAX_UNROLLED_CELL else _MAX_UNROLLED_FACTOR
+    weights = np.pad(weights, [(0, 0), (0, -weights.shape[1] % taps)])
+    width, height = weights.shape[1], down[1].shape[1]
     return gather(
-        "imgproc/resize.cl:weighted",
+        "imgproc/resize.cl:covered",
         src,
         shape=image_shape(y.result, x.result, src.cn),
         dtype=src.dtype,
-        macros=macros,
-        args={"width": len(across), "height": len(down)},
-        tables={"cols": cols, "rows": rows, "across": across, "down": down},
-        taps=len(across) * len(down),
-        reach=(0, macros.get("TAPS", 1)),
+        macros={"WORK_T": work, "TAPS": taps, "ONE_READ": width == taps},
+        args={"width": width, "height": height},
+        tables=_tables((first, weights), down, work),
+        taps=width * height,
+        reach=(0, taps),
         cost=40,
     )
+
+
+def _weighted(src: Value, x: Axis, y: Axis, along: Filter, work: DType, bits: int, ties_up: bool = False) -> Value:
+    """A separable filter whose weights differ from one position to the next."""
+    tables = _tables(along(x), along(y), work, bits)
+    taps = tables["weights"].shape[1]
+    return gather(
+        "imgproc/resize_weighted.cl:weighted",
+        src,
+        shape=image_shape(y.result, x.result, src.cn),
+        dtype=src.dtype,
+        macros={"WORK_T": work, "TAPS": taps, "BITS": 2 * bits * (work.kind == "i"), "TIES_UP": ties_up},
+        args={"across": _two_floats(x.step)},
+        tables=tables,
+        taps=taps * taps,
+        cost=40,
+        **_reading(src, taps),
+    )
+
+
+def _reading(src: Value, taps: int) -> dict[str, Any]:
+    """A GPU reads each pixel's taps, and a CPU pieces of rows (resize_pieces.cl)."""
+    return {"reach": (0, taps)} if schedule_for(src.device).wide else {"reach": (2, 16), "has_run": True}
 
 
 @public

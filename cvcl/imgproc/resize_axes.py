@@ -29,6 +29,11 @@ Taps: TypeAlias = tuple[NDArray[Any], NDArray[Any]]
 Filter: TypeAlias = Callable[[Axis], Taps]
 
 
+def corners(axis: Axis) -> NDArray[Any]:
+    """The pixels under the result's top left corners."""
+    return np.minimum(np.arange(axis.result) * axis.step, axis.source - 1).astype(np.int32)
+
+
 def centres(axis: Axis) -> NDArray[Any]:
     """The pixels under the result's centres. cv2 adds the step up as Pillow does, which decides the exact ties."""
     steps = np.full(axis.result, axis.source / axis.result)
@@ -84,8 +89,8 @@ def coverage(axis: Axis) -> Taps:
 
 
 def packed(taps: Taps, dtype: DType, bits: int) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The first pixels as int32, and the weights tap by tap; as integers they have `bits` binary places."""
+    """The first pixels as int32, and the weights; as integers they have `bits` binary places."""
     first, weights = taps
     if dtype.kind == "i":
         weights = np.rint(weights * 2**bits)
-    return first.astype(np.int32), np.ascontiguousarray(weights.T, dtype)
+    return first.astype(np.int32), np.ascontiguousarray(weights, dtype)

@@ -51,7 +51,12 @@ def _warp(src: Value, old: Value | None, M: bytes, dsize: Any, flags: Any, borde
         return sampled((src,), old, size, sampler, {"MAP": "TERMS"}, {}, tables)
     if sampler.on_grid and src.device.fp64:
         return sampled((src,), old, size, sampler, {"MAP": "WIDE_MATRIX", "REAL_T": F64}, {"m": np.array(m)}, {})
-    macros: dict[str, Any] = {"MAP": "MATRIX", "PERSPECTIVE": perspective}
+    # The usual affine map cannot reach SPOT_FAR in warp.h, which saves its kernel the clamps.
+    bounded = (
+        not perspective
+        and (abs(m[0]) + abs(m[1]) + abs(m[3]) + abs(m[4])) * max(size) + abs(m[2]) + abs(m[5]) < MAX_SIDE
+    )
+    macros: dict[str, Any] = {"MAP": "MATRIX", "PERSPECTIVE": perspective, "BOUNDED": bounded}
     return sampled((src,), old, size, sampler, macros, {"m": np.array(m, F32)}, {})
 
 

@@ -13,6 +13,15 @@ BORDERS = ["CONSTANT", "REPLICATE", "REFLECT", "WRAP", "REFLECT_101", "TRANSPARE
 COLOUR = (10, 120.5, 70, 3)
 
 
+@pytest.fixture(autouse=True)
+def _portable_cv2():
+    """IPP's results differ from those that cv2 gives on other CPUs."""
+    used = cv2.ipp.useIPP()
+    cv2.ipp.setUseIPP(False)
+    yield
+    cv2.ipp.setUseIPP(used)
+
+
 def allowed(image, mode):
     """cv2's own result depends on the CPU where it works in float32."""
     if mode == "NEAREST":

@@ -1,4 +1,4 @@
-// One part of a map in another format. The source is (x, y) pairs, two planes, or fixed-point with or without fractions.
+// One part of a map in another format. The source is (x, y) pairs, two planes, or pixels and their fractions.
 #include "imgproc/warp.h"
 
 #define PIXELS 0
@@ -11,7 +11,7 @@ INLINE void FN(convert_map)(const SRC_T *first, const SRC1_T *second, DST_T *out
 {
 #if IS_FLOAT(SRC_T)
     const float x = first[0], y = SRC_CN == 2 ? first[SRC_CN - 1] : second[0];
-    const Spot spot = spot_rounded(x, y, NEAREST ? 0 : 5);
+    const Spot spot = spot_rounded(spot_bounded(x), spot_bounded(y), NEAREST ? 0 : 5);
 #else
     const Spot spot = spot_unpacked(first[0], first[1], second[0]);
     const float x = spot.x + spot.across, y = spot.y + spot.down;

@@ -1,29 +1,92 @@
-// Two neighbouring pixels of the source, as linear interpolation reads them.
+// A few neighbouring pixels of a source row, as interpolation reads them. Needs TAPS, their number.
+#include "imgproc/bytes.h"
 
-// A CPU's vector loops take bytes out of whole words far faster than out of arrays with a stride.
-#define PAIR_IS_WORD (LOOPS && BYTES(SRC_T) == 1 && SRC_CN <= 4)
-#if !PAIR_IS_WORD
-typedef struct { SRC_T element[2 * SRC_CN]; } FN(Pair);
-#define OF_PAIR(pair, k) (pair).element[k]
+#define TAP_BYTES (TAPS * SRC_CN * BYTES(SRC_T))
+#define TAP_WORDS ((TAP_BYTES + 3) / 4)
+#define NARROW_UNSIGNED (BYTES(SRC_T) < 4 && !IS_SIGNED(SRC_T))
+// A GPU loads whole words. A CPU's vector loops take bytes out of a word far faster than out of an array with a stride.
+#if WIDE && defined(SRC_BUFFER) && NARROW_UNSIGNED && TAP_BYTES > 3 && TAPS > 1
+#define IN_WORDS 1
 #else
-#if SRC_CN == 1
-typedef union { SRC_T element[2]; ushort word; } FN(Pair);
-#elif SRC_CN == 2
-typedef union { SRC_T element[4]; uint word; } FN(Pair);
-#else
-typedef union { SRC_T element[8]; ulong word; } FN(Pair);
+#define IN_WORDS 0
 #endif
-#define OF_PAIR(pair, k) (SRC_T)((uint)((pair).word >> (k) / 4 * 32) >> (k) % 4 * 8)
+#define IN_LANES (LOOPS && BYTES(SRC_T) == 1 && (TAPS == 2 || TAPS == 4) && SRC_CN <= 4)
+
+// TAP(taps, e) is element e.
+#if IN_WORDS || IN_LANES
+typedef union { SRC_T element[TAP_WORDS * 4 / BYTES(SRC_T)]; uint word[TAP_WORDS]; } FN(Taps);
+#else
+typedef struct { SRC_T element[TAPS * SRC_CN]; } FN(Taps);
+#endif
+#if IN_WORDS
+#define TAP_UNDER(top, taps, e) \
+    permute((taps).word[(e) * BYTES(SRC_T) / 4], top, BYTES(SRC_T) == 1 ? 0x7650 + (e) % 4 : 0x7610 + (e) % 2 * 0x22)
+#define TAP(taps, e) (int)TAP_UNDER(0, taps, e)
+#elif IN_LANES
+#define TAP(taps, e) (SRC_T)((taps).word[(e) / 4] >> (e) % 4 * 8)
+#else
+#define TAP(taps, e) (taps).element[e]
 #endif
 
-// Both pixels lie inside the source.
-INLINE void FN(read_pair)(CTX, int x, int y, FN(Pair) *pair)
+// Taps at any address on a CPU. Whole words may reach up to two pixels past the last tap.
+typedef struct __attribute__((packed, may_alias)) { FN(Taps) taps; } FN(Unaligned);
+#define COPY_TAPS(to, space, from) *(FN(Unaligned) *)(to) = *(space const FN(Unaligned) *)(from)
+
+// BIASED_TAP is a float, TAP_BIAS too high: an integer put in the low bits of 2^23 needs no conversion.
+#if IN_WORDS
+#define TAP_BIAS 0x1p23f
+#define BIASED_TAP(taps, e) as_float(TAP_UNDER(as_uint(TAP_BIAS), taps, e))
+#define REAL_TAP(taps, e) (BIASED_TAP(taps, e) - TAP_BIAS)
+#else
+#define REAL_TAP(taps, e) (WORK_T)TAP(taps, e)
+#define BIASED_TAP(taps, e) REAL_TAP(taps, e)
+#endif
+
+// All of them lie inside the source.
+INLINE void FN(read_taps)(CTX, int x, int y, FN(Taps) *taps)
 {
-#if WIDE
-    SRC_RUN(x, y, 2, pair->element);
+#if IN_WORDS
+    __global const uchar *row = SRC_BUFFER + SRC_ROW(0) + (uint)y * (SRC_ROW(1) - SRC_ROW(0));
+    const size_t address = (size_t)(row + (ulong)(uint)x * (SRC_CN * BYTES(SRC_T)));
+    __global const uint *from = (__global const uint *)(address & ~(size_t)3);
+    uint words[TAP_WORDS + 1];
+    EACH(k, TAP_WORDS) words[k] = from[k];
+    words[TAP_WORDS] = ((uint)address & 3) > 4 * TAP_WORDS - TAP_BYTES ? from[TAP_WORDS] : 0;
+    EACH(k, TAP_WORDS) taps->word[k] = funnel(words[k], words[k + 1], address);
+#elif WIDE && !defined(SRC_BUFFER) && TAPS > 1
+    SRC_RUN(x, y, TAPS, taps->element);
 #else
-    SRC_T pixels[2 * SRC_CN];
-    EACH(k, 2) SRC(x + k, y, pixels + k * SRC_CN);
-    EACH(e, 2 * SRC_CN) pair->element[e] = pixels[e];
+    EACH(k, TAPS) SRC(x + k, y, taps->element + k * SRC_CN);
 #endif
 }
+
+// The row's first and last pixels stand for any that lie outside it.
+INLINE void FN(read_clamped)(CTX, int x, int y, FN(Taps) *taps)
+{
+    if (x >= 0 && x + TAPS <= SRC_COLS) FN(read_taps)(ctx, x, y, taps);
+    else EACH(k, TAPS) SRC(CLAMP(x + k, 0, SRC_COLS - 1), y, taps->element + k * SRC_CN);
+}
+
+// Channel c's taps times their weights. Weights of bytes must fit a short, and come in an even number.
+#if IN_WORDS && BYTES(SRC_T) == 1 && SRC_CN <= 4
+INLINE int FN(weigh)(const FN(Taps) *taps, const int c, const int *weights)
+{
+    int sum = 0;
+    EACH(pair, (TAPS + 1) / 2) {
+        // One permutation serves two channels.
+        const int e = 2 * pair * SRC_CN + c / 2 * 2, at = e % 4;
+        const uint low = taps->word[e / 4], high = taps->word[MIN(e / 4 + 1, TAP_WORDS - 1)];
+        const uint shorts = permute(weights[2 * pair], weights[2 * pair + 1], 0x5410);
+        if (SRC_CN == 1) sum = dot_pair(shorts, low, at == 2, sum);
+        else sum = dot_pair(shorts, permute(low, high, at * 0x1111 + SRC_CN * 0x1010 + 0x1100), c % 2, sum);
+    }
+    return sum;
+}
+#else
+INLINE int FN(weigh)(const FN(Taps) *taps, const int c, const int *weights)
+{
+    int sum = 0;
+    EACH(j, TAPS) sum += TAP(*taps, j * SRC_CN + c) * weights[j];
+    return sum;
+}
+#endif

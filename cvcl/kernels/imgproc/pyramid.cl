@@ -58,19 +58,47 @@ INLINE DST_T FN(along)(const SUM_T *sums)
     return FN(divided)(FN(binomial)(SUM(0), SUM(1), SUM(2), SUM(3), SUM(4)), 8);
 }
 
+#define TAPS 5
+#include "imgproc/neighbours.cl"
+
 INLINE void FN(pyr_down)(CTX, int x, int y, DST_T *out)
 {
-    SUM_T sums[5 * SRC_CN];
-    EACH(k, 5) FN(column)(ctx, 2 * x - 2 + k, y, &SUM(k));
+    SUM_T sums[TAPS * SRC_CN];
+    const int first = 2 * x - 2, top = 2 * y - 2;
+    if (first >= 0 && first + TAPS <= SRC_COLS && top >= 0 && top + HEIGHT <= SRC_ROWS) {
+        FN(Taps) rows[HEIGHT];
+        EACH(k, HEIGHT) FN(read_taps)(ctx, first, top + k, rows + k);
+#if BYTES(SRC_T) == 1
+        const int weights[] = {1, 4, 6, 4, 1, 0};
+        EACH(c, SRC_CN) {
+            int sum = 128;
+            EACH(k, HEIGHT) sum += FN(weigh)(rows + k, c, weights) * weights[k];
+            out[c] = sum >> 8;
+        }
+        return;
+#else
+        EACH(e, TAPS * SRC_CN) {
+            sums[e] = FN(binomial)(TAP(rows[0], e), TAP(rows[1], e), TAP(rows[2], e), TAP(rows[3], e), TAP(rows[4], e));
+        }
+#endif
+    } else {
+        // The sums move down a place each time, since an index that varies would take them out of registers.
+        PRAGMA(unroll 1) for (int k = 0; k < TAPS; k++) {
+            EACH(e, (TAPS - 1) * SRC_CN) sums[e] = sums[e + SRC_CN];
+            FN(column)(ctx, first + k, y, &SUM(TAPS - 1));
+        }
+    }
     EACH(c, SRC_CN) out[c] = FN(along)(sums + c);
 }
 
+#if LOOPS
 INLINE void FN(pyr_down_run)(CTX, int x, int y, const int n, DST_T *out)
 {
     SUM_T sums[MOST * SRC_CN] RUN_ALIGNED;
     FN(columns)(ctx, 2 * x - 2, y, 2 * n + 3, sums);
     FOR_RUN(i, n, RUN) { EACH(c, SRC_CN) out[i * SRC_CN + c] = FN(along)(&SUM(2 * i) + c); }
 }
+#endif
 #else
 INLINE DST_T FN(along)(int x, const SUM_T *sums) { return FN(divided)(FN(spread)(x, SUM(0), SUM(1), SUM(2)), 6); }
 

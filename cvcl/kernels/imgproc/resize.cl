@@ -17,6 +17,21 @@ INLINE void FN(nearest)(CTX, int x, int y, DST_T *out)
 
 #ifdef USE_listed
 INLINE void FN(listed)(CTX, int x, int y, DST_T *out) { SRC(TABLE(cols)[x], TABLE(rows)[y], out); }
+
+#if LOOPS
+INLINE void FN(listed_run)(CTX, int x, int y, const int n, DST_T *out)
+{
+    // Read once, since the compiler cannot tell that the stores leave it alone.
+    const int row = TABLE(rows)[y];
+    __global const int *cols = TABLE(cols) + x;
+    const long end = MIN(n, DST_COLS - x);
+    PRAGMA(clang loop vectorize(disable) unroll_count(4)) for (long i = MAX(-x, 0); i < end; i++) {
+        SRC_T pixel[SRC_CN];
+        SRC(cols[i], row, pixel);
+        EACH(c, SRC_CN) out[i * SRC_CN + c] = pixel[c];
+    }
+}
+#endif
 #endif
 
 #ifdef USE_boxes
@@ -50,56 +65,63 @@ INLINE void FN(boxes)(CTX, int x, int y, DST_T *out)
 }
 
 #ifdef WIDTH
+// The mean of the block that starts at element e of `rows`.
+INLINE DST_T FN(block)(CTX, SRC_T (*rows)[RUN * WIDTH * SRC_CN], int e)
+{
+    SUM_T sum = 0;
+    EACH(k, HEIGHT) { EACH(j, WIDTH) sum += rows[k][e + j * SRC_CN]; }
+    return FN(mean)(ctx, sum);
+}
+
 INLINE void FN(boxes_run)(CTX, int x, int y, const int n, DST_T *out)
 {
     SRC_T rows[HEIGHT][RUN * WIDTH * SRC_CN] RUN_ALIGNED;
     EACH(k, HEIGHT) SRC_RUN(x * WIDTH, y * HEIGHT + k, n * WIDTH, rows[k]);
-    FOR_RUN(i, n, RUN) {
-        EACH(c, SRC_CN) {
-            SUM_T sum = 0;
-            EACH(k, HEIGHT) { EACH(j, WIDTH) sum += rows[k][(i * WIDTH + j) * SRC_CN + c]; }
-            out[i * SRC_CN + c] = FN(mean)(ctx, sum);
-        }
-    }
+#if LOOPS && SRC_CN == 3 && BYTES(SRC_T) == 1
+    // Compilers shuffle badly at this stride. It is faster to take a mean at every column and copy those wanted.
+    typedef struct __attribute__((packed, may_alias)) { uint word; } Pixel;
+    DST_T means[RUN * WIDTH * SRC_CN] RUN_ALIGNED;
+    FOR_RUN(e, ((n - 1) * WIDTH + 1) * SRC_CN, RUN * WIDTH * SRC_CN) means[e] = FN(block)(ctx, rows, e);
+    PRAGMA(clang loop vectorize(disable) unroll_count(8)) for (size_t i = 0; i + 1 < n; i++)
+        *(Pixel *)(out + i * SRC_CN) = *(const Pixel *)(means + i * WIDTH * SRC_CN);
+    if (n) { EACH(c, SRC_CN) out[(n - 1) * SRC_CN + c] = means[(n - 1) * WIDTH * SRC_CN + c]; }
+#else
+    FOR_RUN(i, n, RUN) { EACH(c, SRC_CN) out[i * SRC_CN + c] = FN(block)(ctx, rows, i * WIDTH * SRC_CN + c); }
+#endif
 }
 #endif
 #endif
 
-#ifdef USE_weighted
-#ifdef TAPS
-#define EACH_TAP(k, count) EACH(k, TAPS)
-#else
-#define EACH_TAP(k, count) for (int k = 0; k < (count); k++)
-#endif
-
-INLINE DST_T FN(rounded)(WORK_T sum)
-{
-#if BITS
-    return SAT(DST_T, WORK_T, (sum + ((WORK_T)1 << (BITS - 1))) >> BITS);
-#else
-    return SAT(DST_T, WORK_T, TIES_UP ? FLOOR(WORK_T, sum + 0.5f) : sum);
-#endif
-}
+#ifdef USE_covered
+// INTER_AREA at any ratio. cv2 sums along the rows first, in float32, and that order decides its ties.
 
 // Cells differ in width, and the weights that pad the narrow ones must not pick up a neighbour's NaN.
 INLINE WORK_T FN(term)(WORK_T value, WORK_T weight) { return IS_FLOAT(SRC_T) && weight == 0 ? 0 : value * weight; }
 
-INLINE void FN(weighted)(CTX, int x, int y, DST_T *out)
+// A row's share of a cell is read TAPS pixels at a time.
+#include "imgproc/neighbours.cl"
+
+INLINE void FN(covered)(CTX, int x, int y, DST_T *out)
 {
     const int left = TABLE(cols)[x], top = TABLE(rows)[y];
+    const int width = ONE_READ ? TAPS : ARG(width);
     WORK_T sum[SRC_CN];
     EACH(c, SRC_CN) sum[c] = 0;
     for (int k = 0; k < ARG(height); k++) {
-        const int row = CLAMP(top + k, 0, SRC_ROWS - 1);
+        const WORK_T down = TABLE(downs)[y * ARG(height) + k];
+        if (down == 0) break;
         WORK_T along[SRC_CN];
         EACH(c, SRC_CN) along[c] = 0;
-        EACH_TAP(j, ARG(width)) {
-            SRC_T pixel[SRC_CN];
-            SRC(CLAMP(left + j, 0, SRC_COLS - 1), row, pixel);
-            EACH(c, SRC_CN) along[c] += FN(term)(pixel[c], TABLE(across)[j * DST_COLS + x]);
+        for (int first = 0; first < width; first += TAPS) {
+            FN(Taps) taps = {0};
+            FN(read_clamped)(ctx, left + first, top + k, &taps);
+            EACH(j, TAPS) {
+                const WORK_T weight = (TABLE(weights) + (uint)(x * width + first))[j];
+                EACH(c, SRC_CN) along[c] += FN(term)(REAL_TAP(taps, j * SRC_CN + c), weight);
+            }
         }
-        EACH(c, SRC_CN) sum[c] += FN(term)(along[c], TABLE(down)[k * DST_ROWS + y]);
+        EACH(c, SRC_CN) sum[c] += along[c] * down;
     }
-    EACH(c, SRC_CN) out[c] = FN(rounded)(sum[c]);
+    EACH(c, SRC_CN) out[c] = SAT(DST_T, WORK_T, sum[c]);
 }
 #endif

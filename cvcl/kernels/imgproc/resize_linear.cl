@@ -1,8 +1,12 @@
-// INTER_LINEAR, and INTER_AREA when it enlarges (LISTED: positions come from tables).
+// INTER_LINEAR, and INTER_AREA when it enlarges (LISTED: positions come from tables). Needs two columns.
+#define TAPS 2
+#include "imgproc/neighbours.cl"
+
 #define FIXED_POINT (BYTES(SRC_T) == 1)
 #if FIXED_POINT
 #define WEIGHT_T int
-#define WEIGHT(share) (int)ROUND(float, (share) * 2048)
+// 11 binary places, rounded by the addition.
+#define WEIGHT(share) (as_int((share) + 0x1p12f) & 0xffff)
 #else
 #define WEIGHT_T WORK_T
 #define WEIGHT(share) (WORK_T)(share)
@@ -29,15 +33,12 @@ INLINE int FN(locate)(int i, float high, float low, float *fraction)
 }
 #endif
 
-// Past either end of a row one pixel has all the weight; rows are only clamped.
-INLINE int FN(column)(CTX, int x, WEIGHT_T *left, WEIGHT_T *right)
+// The first of two columns. Past either end of a row one of them has all the weight; rows are only clamped.
+INLINE int FN(column)(CTX, int x, float *fraction)
 {
-    float fraction;
-    const int col = LOCATE(x, cols, across, &fraction);
-    fraction = (uint)col < (uint)(SRC_COLS - 1) ? fraction : 0;
-    *left = WEIGHT(1 - fraction);
-    *right = WEIGHT(fraction);
-    return CLAMP(col, 0, SRC_COLS - 1);
+    const int col = LOCATE(x, cols, across, fraction), last = SRC_COLS - 2;
+    *fraction = col < 0 ? 0 : col > last ? 1 : *fraction;
+    return MAX(MIN(col, last), 0);
 }
 
 typedef struct { int upper, lower; WEIGHT_T up, down; } FN(Rows);
@@ -50,39 +51,64 @@ INLINE FN(Rows) FN(rows)(CTX, int y)
     return rows;
 }
 
-INLINE WEIGHT_T FN(along)(SRC_T first, SRC_T second, WEIGHT_T left, WEIGHT_T right)
+INLINE WEIGHT_T FN(along)(const FN(Taps) *taps, const int c, float fraction)
 {
-    // The pixel after the row's last holds anything, NaN too.
-    return first * left + (IS_FLOAT(SRC_T) && right == 0 ? 0 : second * right);
+    const WEIGHT_T weights[] = {WEIGHT(1 - fraction), WEIGHT(fraction)};
+#if FIXED_POINT
+    return FN(weigh)(taps, c, weights);
+#else
+    const WORK_T first = REAL_TAP(*taps, c), second = REAL_TAP(*taps, SRC_CN + c);
+    // A neighbour without weight must not pass on its NaN.
+    if (IS_FLOAT(SRC_T) && (fraction == 0 || fraction == 1)) return fraction == 0 ? first : second;
+    return first * weights[0] + second * weights[1];
+#endif
 }
 
-INLINE DST_T FN(between)(WEIGHT_T upper, WEIGHT_T lower, FN(Rows) rows)
+INLINE void FN(blend)(const FN(Taps) *above, const FN(Taps) *below, float fraction, FN(Rows) rows, DST_T *out)
 {
+    EACH(c, SRC_CN) {
+        const WEIGHT_T upper = FN(along)(above, c, fraction), lower = FN(along)(below, c, fraction);
 #if FIXED_POINT
-    // cv2 drops these bits to stay in 16-bit lanes.
-    return ((rows.up * (upper >> 4) >> 16) + (rows.down * (lower >> 4) >> 16) + 2) >> 2;
+        // cv2 drops these bits to stay in 16-bit lanes.
+        out[c] = ((rows.up * (upper >> 4) >> 16) + (rows.down * (lower >> 4) >> 16) + 2) >> 2;
 #else
-    return SAT(DST_T, WORK_T, upper * rows.up + lower * rows.down);
+        out[c] = SAT(DST_T, WORK_T, upper * rows.up + lower * rows.down);
 #endif
+    }
 }
 
 INLINE void FN(linear)(CTX, int x, int y, DST_T *out)
 {
-    WEIGHT_T left, right;
-    const int col = FN(column)(ctx, x, &left, &right);
+    float fraction;
+    const int col = FN(column)(ctx, x, &fraction);
     const FN(Rows) rows = FN(rows)(ctx, y);
-    SRC_T upper[2 * SRC_CN], lower[2 * SRC_CN];
-#if WIDE
-    SRC_RUN(col, rows.upper, 2, upper);
-    SRC_RUN(col, rows.lower, 2, lower);
-#else
-    EACH(k, 2) {
-        SRC(MIN(col + k, SRC_COLS - 1), rows.upper, upper + k * SRC_CN);
-        SRC(MIN(col + k, SRC_COLS - 1), rows.lower, lower + k * SRC_CN);
-    }
-#endif
-    EACH(c, SRC_CN) {
-        out[c] = FN(between)(
-            FN(along)(upper[c], upper[SRC_CN + c], left, right), FN(along)(lower[c], lower[SRC_CN + c], left, right), rows);
-    }
+    FN(Taps) above = {0}, below = {0};
+    FN(read_taps)(ctx, col, rows.upper, &above);
+    FN(read_taps)(ctx, col, rows.lower, &below);
+    FN(blend)(&above, &below, fraction, rows, out);
 }
+
+#if LOOPS
+#include "imgproc/resize_pieces.cl"
+
+INLINE void FN(piece)(CTX, int x, int y, const int n, DST_T *out)
+{
+    int cols[RUN] RUN_ALIGNED;
+    float fractions[RUN] RUN_ALIGNED;
+    FOR_RUN(i, n, RUN) cols[i] = FN(column)(ctx, x + i, fractions + i);
+    const FN(Rows) rows = FN(rows)(ctx, y);
+    const int first = cols[0], length = MIN(cols[n - 1] + 2 - first, LINE);
+    SRC_T upper[(LINE + 2) * SRC_CN] RUN_ALIGNED, lower[(LINE + 2) * SRC_CN] RUN_ALIGNED;
+    SRC_RUN(first, rows.upper, length, upper);
+    SRC_RUN(first, rows.lower, length, lower);
+    FN(Taps) above[RUN] RUN_ALIGNED, below[RUN] RUN_ALIGNED;
+    PRAGMA(clang loop vectorize(disable) unroll_count(4)) for (int i = 0; i < n; i++) {
+        const size_t at = (uint)(cols[i] - first) * SRC_CN;
+        COPY_TAPS(above + i, __private, upper + at);
+        COPY_TAPS(below + i, __private, lower + at);
+    }
+    FOR_RUN(i, n, RUN) FN(blend)(above + i, below + i, fractions[i], rows, out + i * DST_CN);
+}
+
+INLINE void FN(linear_run)(CTX, int x, int y, const int n, DST_T *out) { FN(in_pieces)(ctx, x, y, n, out); }
+#endif

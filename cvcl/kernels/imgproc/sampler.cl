@@ -9,10 +9,10 @@
 #define TAP_BORDER (!ALL_OR_NOTHING ? BORDER : TAPS == 2 ? BORDER_REPLICATE : BORDER_REFLECT_101)
 #define BEFORE ((TAPS - 1) / 2)
 
-// Whether every tap lies inside the source.
-INLINE bool FN(inside)(CTX, Spot spot)
+// Whether every tap lies inside the source, with columns to spare on the right.
+INLINE bool FN(inside)(CTX, Spot spot, const int spare)
 {
-    return ((uint)(spot.x - BEFORE) < (uint)MAX(SRC_COLS - (TAPS - 1), 0))
+    return ((uint)(spot.x - BEFORE) < (uint)MAX(SRC_COLS - (TAPS - 1) - spare, 0))
         & ((uint)(spot.y - BEFORE) < (uint)MAX(SRC_ROWS - (TAPS - 1), 0));
 }
 
@@ -43,128 +43,118 @@ INLINE void FN(tap)(CTX, int col, int row, const SRC_T *outside, SRC_T *out)
     }
 }
 
-// TAPS pixels of a row.
-INLINE void FN(taps)(CTX, int col, int row, const bool inside, const SRC_T *outside, SRC_T *out)
+// Row j of a spot's taps.
+INLINE void FN(taps)(CTX, Spot spot, int j, const bool inside, const SRC_T *outside, FN(Taps) *taps)
 {
-    if (!inside) {
-        EACH(k, TAPS) FN(tap)(ctx, col + k, row, outside, out + k * SRC_CN);
-    } else if (WIDE && TAPS > 1) {
-        SRC_RUN(col, row, TAPS, out);
-    } else {
-        EACH(k, TAPS) SRC(col + k, row, out + k * SRC_CN);
-    }
+    const int col = spot.x - BEFORE, row = spot.y - BEFORE + j;
+    if (inside) FN(read_taps)(ctx, col, row, taps);
+    else EACH(k, TAPS) FN(tap)(ctx, col + k, row, outside, taps->element + k * SRC_CN);
 }
 
 #if TAPS == 1
 
 INLINE void FN(interpolate)(CTX, Spot spot, const bool inside, const SRC_T *outside, DST_T *out)
 {
-    FN(taps)(ctx, spot.x, spot.y, inside, outside, out);
+    if (inside) SRC(spot.x, spot.y, out);
+    else FN(tap)(ctx, spot.x, spot.y, outside, out);
 }
 
 #elif TAPS == 2
 
-INLINE DST_T FN(blend)(SRC_T a, SRC_T b, SRC_T c, SRC_T d, float across, float down)
-{
-#if ON_GRID
-    const WORK_T sum = (WORK_T)a * ((1 - down) * (1 - across)) + (WORK_T)b * ((1 - down) * across)
-        + (WORK_T)c * (down * (1 - across)) + (WORK_T)d * (down * across);
-    // The sum of bytes is exact, and cv2 rounds it in fixed point.
-    return BYTES(SRC_T) == 1 ? (DST_T)(int)(sum + 0.5f) : SAT(DST_T, WORK_T, sum);
-#else
-    // An integer in the low bits of BIAS is a float without a conversion, which GPUs do slowly. Differences are exact.
-#if IS_FLOAT(SRC_T)
-#define BIASED(v) (v)
-#define UNBIASED(v) (v)
-#else
-#define BIAS 0x1p23f
-#define BIASED(v) as_float(as_uint(BIAS) | (v))
-#define UNBIASED(v) (BIASED(v) - BIAS)
-#endif
-    const float upper = FMA(float, across, BIASED(b) - BIASED(a), UNBIASED(a));
-    const float lower = FMA(float, across, BIASED(d) - BIASED(c), UNBIASED(c));
-    const float value = FMA(float, down, lower - upper, upper);
-#if IS_FLOAT(SRC_T)
-    return value;
-#else
-    return (DST_T)as_uint(value + BIAS);
-#endif
-#endif
-}
-
-INLINE void FN(blend_pairs)(const FN(Pair) *upper, const FN(Pair) *lower, float across, float down, DST_T *out)
+// Row j of the taps is rows[j * pitch].
+INLINE void FN(blend)(const FN(Taps) *rows, const int pitch, float across, float down, DST_T *out)
 {
     EACH(c, SRC_CN) {
-        out[c] = FN(blend)(
-            OF_PAIR(*upper, c), OF_PAIR(*upper, SRC_CN + c), OF_PAIR(*lower, c), OF_PAIR(*lower, SRC_CN + c),
-            across, down);
+#if ON_GRID
+        const WORK_T sum = REAL_TAP(rows[0], c) * ((1 - down) * (1 - across))
+            + REAL_TAP(rows[0], SRC_CN + c) * ((1 - down) * across) + REAL_TAP(rows[pitch], c) * (down * (1 - across))
+            + REAL_TAP(rows[pitch], SRC_CN + c) * (down * across);
+        // The sum of bytes is exact, and cv2 rounds it in fixed point.
+        out[c] = BYTES(SRC_T) == 1 ? (DST_T)(int)(sum + 0.5f) : SAT(DST_T, WORK_T, sum);
+#else
+#define ALONG(taps) FMA(float, across, BIASED_TAP(taps, SRC_CN + c) - BIASED_TAP(taps, c), REAL_TAP(taps, c))
+        const float upper = ALONG(rows[0]), value = FMA(float, down, ALONG(rows[pitch]) - upper, upper);
+        // The addition rounds, and a blend cannot leave its type's range.
+        out[c] = IS_FLOAT(DST_T) ? (DST_T)value : (DST_T)as_uint(value + 0x1p23f);
+#endif
     }
 }
 
-INLINE void FN(interpolate)(CTX, Spot spot, const bool inside, const SRC_T *outside, DST_T *out)
-{
-    FN(Pair) upper = {0}, lower = {0};
-    FN(taps)(ctx, spot.x, spot.y, inside, outside, upper.element);
-    FN(taps)(ctx, spot.x, spot.y + 1, inside, outside, lower.element);
-    FN(blend_pairs)(&upper, &lower, spot.across, spot.down, out);
-}
-
 #else
 
-INLINE void FN(weights)(CTX, float t, float *weights)
+INLINE void FN(add_row)(const FN(Taps) *taps, const float *across, WORK_T down, WORK_T *sum)
 {
+    EACH(c, SRC_CN) {
+        WORK_T along = REAL_TAP(*taps, c) * across[0];
+        EACH(k, TAPS - 1) along = FMA(WORK_T, REAL_TAP(*taps, (k + 1) * SRC_CN + c), (WORK_T)across[k + 1], along);
+        sum[c] = FMA(WORK_T, along, down, sum[c]);
+    }
+}
+
+#endif
+
 #if TAPS == 4
-    // Keys' cubic with a = -0.75.
+
+// Keys' cubic with a = -0.75.
+INLINE void FN(cubic)(float t, float *weights)
+{
     const float rest = 1 - t;
     weights[0] = -0.75f * t * rest * rest;
     weights[1] = FMA(float, t * t, FMA(float, 1.25f, t, -2.25f), 1);
     weights[3] = -0.75f * t * t * rest;
     weights[2] = 1 - weights[0] - weights[1] - weights[3];
-#else
-    EACH(k, TAPS) weights[k] = TABLE(lanczos)[(int)(t * 32) * TAPS + k];
-#endif
 }
 
-#define FIXED_POINT (ON_GRID && BYTES(SRC_T) == 1)
-#if FIXED_POINT
-#define SUM_T int
+INLINE void FN(blend)(const FN(Taps) *rows, const int pitch, float across, float down, DST_T *out)
+{
+    float of_col[TAPS], of_row[TAPS];
+    FN(cubic)(across, of_col);
+    FN(cubic)(down, of_row);
+    WORK_T sum[SRC_CN] = {0};
+    EACH(j, TAPS) FN(add_row)(rows + j * pitch, of_col, of_row[j], sum);
+    EACH(c, SRC_CN) out[c] = SAT(DST_T, WORK_T, sum[c]);
+}
+
+#endif
+
+#if TAPS == 2 || TAPS == 4
+
+INLINE void FN(interpolate)(CTX, Spot spot, const bool inside, const SRC_T *outside, DST_T *out)
+{
+    FN(Taps) rows[TAPS] = {0};
+    EACH(j, TAPS) FN(taps)(ctx, spot, j, inside, outside, rows + j);
+    FN(blend)(rows, 1, spot.across, spot.down, out);
+}
+
+#elif TAPS == 8
+
+#define FIXED_POINT (BYTES(SRC_T) == 1)
+
 // A weight with 15 binary places, rounded by the addition. Like cv2's it must fit a short.
 INLINE int FN(fixed)(float down, float across)
 {
     return MIN(as_int(down * across + 0x1.8p8f) - as_int(0x1.8p8f), SHRT_MAX);
 }
-#else
-#define SUM_T WORK_T
-#endif
 
 INLINE void FN(interpolate)(CTX, Spot spot, const bool inside, const SRC_T *outside, DST_T *out)
 {
-    float across[TAPS], down[TAPS];
-    FN(weights)(ctx, spot.across, across);
-    FN(weights)(ctx, spot.down, down);
-    SUM_T sum[SRC_CN];
-    EACH(c, SRC_CN) sum[c] = 0;
+    __global const float *down = TABLE(lanczos) + (int)(spot.down * 32) * TAPS;
+    float across[TAPS];
+    EACH(k, TAPS) across[k] = TABLE(lanczos)[(int)(spot.across * 32) * TAPS + k];
 #if FIXED_POINT
-    int missing = 1 << 15;
-#endif
-#if TAPS == 4
-    UNROLL
-#endif
-    for (int j = 0; j < TAPS; j++) {
-        SRC_T line[TAPS * SRC_CN];
-        FN(taps)(ctx, spot.x - BEFORE, spot.y - BEFORE + j, inside, outside, line);
-#if FIXED_POINT
-        EACH(k, TAPS) {
-            const int weight = FN(fixed)(down[j], across[k]);
-            missing -= weight;
-            EACH(c, SRC_CN) sum[c] += line[k * SRC_CN + c] * weight;
-        }
+    int sum[SRC_CN] = {0}, missing = 1 << 15;
 #else
-        EACH(c, SRC_CN) {
-            WORK_T along = (WORK_T)line[c] * across[0];
-            EACH(k, TAPS - 1) along = FMA(WORK_T, (WORK_T)line[(k + 1) * SRC_CN + c], (WORK_T)across[k + 1], along);
-            sum[c] = FMA(WORK_T, along, (WORK_T)down[j], sum[c]);
-        }
+    WORK_T sum[SRC_CN] = {0};
+#endif
+    PRAGMA(unroll 1) for (int j = 0; j < TAPS; j++) {
+        FN(Taps) taps = {0};
+        FN(taps)(ctx, spot, j, inside, outside, &taps);
+#if FIXED_POINT
+        int weights[TAPS];
+        EACH(k, TAPS) missing -= weights[k] = FN(fixed)(down[j], across[k]);
+        EACH(c, SRC_CN) sum[c] += FN(weigh)(&taps, c, weights);
+#else
+        FN(add_row)(&taps, across, down[j], sum);
 #endif
     }
 #if FIXED_POINT
@@ -187,7 +177,7 @@ INLINE void FN(interpolate)(CTX, Spot spot, const bool inside, const SRC_T *outs
 
 INLINE void FN(sample_at)(CTX, int x, int y, Spot spot, DST_T *out)
 {
-    if (FN(inside)(ctx, spot)) {
+    if (FN(inside)(ctx, spot, 0)) {
         FN(interpolate)(ctx, spot, true, 0, out);
         return;
     }

@@ -10,6 +10,10 @@
 
 INLINE Spot FN(spot_at)(float x, float y)
 {
+#if !BOUNDED
+    x = spot_bounded(x);
+    y = spot_bounded(y);
+#endif
     return TAPS == 1 || ON_GRID ? spot_rounded(x, y, GRID_BITS) : spot_between(x, y);
 }
 
@@ -24,7 +28,15 @@ INLINE Spot FN(spot)(CTX, int x, int y)
 {
 #if PERSPECTIVE
     const float w = DOT(2);
-    return ON_GRID && w == 0 ? FN(spot_at)(0, 0) : FN(spot_at)(DOT(0) / w, DOT(1) / w);
+    if (ON_GRID && w == 0) return FN(spot_at)(0, 0);
+#if LOOPS
+    return FN(spot_at)(DOT(0) / w, DOT(1) / w);
+#else
+    // The steps of a GPU's own division, with one reciprocal for both quotients. They mend its first guess.
+    const float guess = native_recip(w), inverse = fma(fma(-w, guess, 1), guess, guess);
+#define QUOTIENT(v) fma(fma(-w, (v) * inverse, v), inverse, (v) * inverse)
+    return FN(spot_at)(QUOTIENT(DOT(0)), QUOTIENT(DOT(1)));
+#endif
 #else
     return FN(spot_at)(DOT(0), DOT(1));
 #endif
@@ -111,30 +123,63 @@ INLINE void FN(warp_run)(CTX, int x, int y, const int n, DST_T *out)
         across[i] = spot.across;
         down[i] = spot.down;
     }
-#if TAPS == 2 && PAIR_IS_WORD && !ALL_OR_NOTHING
-    FN(Pair) upper[RUN] RUN_ALIGNED, lower[RUN] RUN_ALIGNED;
-    for (int i = 0; i < count; i++) {
+#if IN_LANES && !ALL_OR_NOTHING
+    FN(Taps) taps[TAPS * RUN] RUN_ALIGNED;
+    for (size_t i = 0; i < count; i++) {
         const Spot spot = {cols[i], rows[i], 0, 0};
-        if (FN(inside)(ctx, spot)) {
-            FN(read_pair)(ctx, spot.x, spot.y, upper + i);
-            FN(read_pair)(ctx, spot.x, spot.y + 1, lower + i);
+#ifdef SRC_BUFFER
+        if (FN(inside)(ctx, spot, 2)) {
+            __global const uchar *from = SRC_BUFFER + SRC_ROW(spot.y - BEFORE) + (uint)(spot.x - BEFORE) * SRC_CN;
+            EACH(j, TAPS) COPY_TAPS(taps + j * RUN + i, __global, from + j * (SRC_ROW(1) - SRC_ROW(0)));
+#else
+        if (FN(inside)(ctx, spot, 0)) {
+            EACH(j, TAPS) FN(taps)(ctx, spot, j, true, 0, taps + j * RUN + i);
+#endif
             continue;
         }
         SRC_T outside[SRC_CN];
         FN(outside)(ctx, x + i, y, outside);
         if (HAS_OUTSIDE && FN(beyond)(ctx, spot)) {
-            EACH(e, 2 * SRC_CN) upper[i].element[e] = lower[i].element[e] = outside[e % SRC_CN];
+            FN(Taps) plain = {0};
+            EACH(e, TAPS * SRC_CN) plain.element[e] = outside[e % SRC_CN];
+            EACH(j, TAPS) taps[j * RUN + i] = plain;
         } else {
-            FN(taps)(ctx, spot.x, spot.y, false, outside, upper[i].element);
-            FN(taps)(ctx, spot.x, spot.y + 1, false, outside, lower[i].element);
+            for (int j = 0; j < TAPS; j++) FN(taps)(ctx, spot, j, false, outside, taps + j * RUN + i);
         }
     }
-    FOR_RUN(i, count, RUN) FN(blend_pairs)(upper + i, lower + i, across[i], down[i], out + i * DST_CN);
+    FOR_RUN(i, count, RUN) FN(blend)(taps + i, RUN, across[i], down[i], out + i * DST_CN);
 #else
     for (int i = 0; i < count; i++) {
         const Spot spot = {cols[i], rows[i], across[i], down[i]};
         FN(sample_at)(ctx, x + i, y, spot, out + i * DST_CN);
     }
 #endif
+}
+#else
+// Branches would make each pixel wait for the loads of the one before, so the usual run has one test for all.
+INLINE void FN(warp_run)(CTX, int x, int y, const int n, DST_T *out)
+{
+    Spot spots[RUN];
+    bool inside = true, beyond = HAS_OUTSIDE;
+    // A matrix holds outside the row too, but maps and tables do not.
+#define COLUMN(i) CLAMP(x + (i), 0, DST_COLS - 1)
+    FOR_RUN(i, n, RUN) {
+        spots[i] = FN(spot)(ctx, MAP < TERMS ? x + i : COLUMN(i), y);
+        inside &= FN(inside)(ctx, spots[i], 0);
+    }
+    if (inside) {
+        FOR_RUN(i, n, RUN) FN(interpolate)(ctx, spots[i], true, 0, out + i * DST_CN);
+        return;
+    }
+    FOR_RUN(i, n, RUN) beyond &= FN(beyond)(ctx, spots[i]);
+    if (beyond) {
+        FOR_RUN(i, n, RUN) FN(outside)(ctx, COLUMN(i), y, out + i * DST_CN);
+        return;
+    }
+    // The result moves down a place each time, since an index that varies would take it out of registers.
+    PRAGMA(unroll 1) for (int i = 0; i < n; i++) {
+        FOR_RUN(e, (n - 1) * DST_CN, RUN * DST_CN) out[e] = out[e + DST_CN];
+        FN(warp)(ctx, COLUMN(i), y, out + (n - 1) * DST_CN);
+    }
 }
 #endif

@@ -3,12 +3,17 @@ typedef struct { int x, y; float across, down; } Spot;
 
 // Farther than any image reaches, and small enough to count in 1/32 pixels. NaN goes there too.
 #define SPOT_FAR 0x1p24f
+#if LOOPS
 #define SPOT_WITHIN(v, limit) ((v) < (limit) ? ((v) > -(limit) ? (v) : -(limit)) : (limit))
+#else
+#define SPOT_WITHIN(v, limit) fmax(fmin(v, limit), -(limit))
+#endif
 
+INLINE float spot_bounded(float v) { return SPOT_WITHIN(v, SPOT_FAR); }
+
+// This and spot_rounded take bounded coordinates.
 INLINE Spot spot_between(float x, float y)
 {
-    x = SPOT_WITHIN(x, SPOT_FAR);
-    y = SPOT_WITHIN(y, SPOT_FAR);
     const float left = FLOOR(float, x), top = FLOOR(float, y);
     const Spot spot = {(int)left, (int)top, x - left, y - top};
     return spot;
@@ -24,9 +29,7 @@ INLINE Spot spot_on_grid(int x, int y, const int bits)
 
 INLINE Spot spot_rounded(float x, float y, const int bits)
 {
-    x = ROUND(float, SPOT_WITHIN(x, SPOT_FAR) * (1 << bits));
-    y = ROUND(float, SPOT_WITHIN(y, SPOT_FAR) * (1 << bits));
-    return spot_on_grid((int)x, (int)y, bits);
+    return spot_on_grid((int)ROUND(float, x * (1 << bits)), (int)ROUND(float, y * (1 << bits)), bits);
 }
 
 // From the two parts of a fixed-point map.

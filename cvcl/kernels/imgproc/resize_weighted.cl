@@ -1,0 +1,103 @@
+// A separable filter of TAPS weights from tables: down the columns first, then along the row.
+#include "imgproc/neighbours.cl"
+
+INLINE DST_T FN(rounded)(WORK_T sum)
+{
+#if BITS
+    return SAT(DST_T, WORK_T, (sum + ((WORK_T)1 << (BITS - 1))) >> BITS);
+#else
+    return SAT(DST_T, WORK_T, TIES_UP ? FLOOR(WORK_T, sum + 0.5f) : sum);
+#endif
+}
+
+#if IS_FLOAT(WORK_T)
+#define MULTIPLY_ADD(a, b, c) FMA(WORK_T, a, b, c)
+#else
+#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#endif
+#define ROW(k) CLAMP(TABLE(rows)[y] + (k), 0, SRC_ROWS - 1)
+#define DOWN(k) (TABLE(downs) + (uint)y * TAPS)[k]
+#define ACROSS(j, x) (TABLE(weights) + (uint)(x) * TAPS)[j]
+
+// The order of integer sums does not matter, and a GPU weighs a row's bytes without taking them apart.
+#define ROWS_FIRST (WIDE && BYTES(SRC_T) == 1 && BYTES(WORK_T) == 4)
+#define SUMS ((ROWS_FIRST ? 1 : TAPS) * SRC_CN)
+
+INLINE void FN(add_row)(const FN(Taps) *taps, const WORK_T *across, WORK_T down, WORK_T *sums)
+{
+#if ROWS_FIRST
+    EACH(c, SUMS) sums[c] += FN(weigh)(taps, c, across) * down;
+#elif IS_FLOAT(WORK_T)
+    EACH(e, SUMS) sums[e] = MULTIPLY_ADD(REAL_TAP(*taps, e), down, sums[e]);
+#else
+    EACH(e, SUMS) sums[e] += TAP(*taps, e) * down;
+#endif
+}
+
+INLINE void FN(weighted)(CTX, int x, int y, DST_T *out)
+{
+    const int left = TABLE(cols)[x];
+    WORK_T across[TAPS], sums[SUMS];
+    EACH(j, TAPS) across[j] = ACROSS(j, x);
+    EACH(e, SUMS) sums[e] = 0;
+    FN(Taps) taps = {0};
+    // One test for all rows lets their loads overlap.
+    if (left >= 0 && left + TAPS <= SRC_COLS) {
+        EACH(k, TAPS) {
+            FN(read_taps)(ctx, left, ROW(k), &taps);
+            FN(add_row)(&taps, across, DOWN(k), sums);
+        }
+    } else {
+        PRAGMA(unroll 1) for (int k = 0; k < TAPS; k++) {
+            FN(read_clamped)(ctx, left, ROW(k), &taps);
+            FN(add_row)(&taps, across, DOWN(k), sums);
+        }
+    }
+    EACH(c, SRC_CN) {
+        WORK_T sum = ROWS_FIRST ? sums[c] : 0;
+        if (!ROWS_FIRST) { EACH(j, TAPS) sum += sums[j * SRC_CN + c] * across[j]; }
+        out[c] = FN(rounded)(sum);
+    }
+}
+
+#if LOOPS
+#include "imgproc/resize_pieces.cl"
+
+INLINE void FN(piece)(CTX, int x, int y, const int n, DST_T *out)
+{
+    __global const int *cols = TABLE(cols) + x;
+    const int first = cols[0], length = MIN(cols[n - 1] + TAPS - first, LINE);
+    SRC_T lines[TAPS][LINE * SRC_CN] RUN_ALIGNED;
+    WORK_T down[TAPS];
+    PRAGMA(unroll 1) for (int k = 0; k < TAPS; k++) {
+        SRC_RUN(first, ROW(k), length, lines[k]);
+        FOR_OUTSIDE(i, first, length, LINE, SRC_COLS)
+            SRC(first + i < 0 ? 0 : SRC_COLS - 1, ROW(k), lines[k] + i * SRC_CN);
+        down[k] = DOWN(k);
+    }
+    // With room for the fourth lane of a pixel's vector.
+    WORK_T columns[LINE * SRC_CN + 3] RUN_ALIGNED, sums[RUN * SRC_CN + 3] RUN_ALIGNED;
+    FOR_RUN(e, length * SRC_CN, LINE * SRC_CN) {
+        WORK_T sum = 0;
+        EACH(k, TAPS) sum = MULTIPLY_ADD((WORK_T)lines[k][e], down[k], sum);
+        columns[e] = sum;
+    }
+    for (int i = 0; i < n; i++) {
+        const WORK_T *from = columns + (cols[i] - first) * SRC_CN;
+#if SRC_CN > 1 && SRC_CN <= 4
+        PASTE(WORK_T, 4) sum = 0;
+        EACH(j, TAPS) sum += vload4(0, from + j * SRC_CN) * ACROSS(j, x + i);
+        vstore4(sum, 0, sums + i * SRC_CN);
+#else
+        EACH(c, SRC_CN) {
+            WORK_T sum = 0;
+            EACH(j, TAPS) sum += from[j * SRC_CN + c] * ACROSS(j, x + i);
+            sums[i * SRC_CN + c] = sum;
+        }
+#endif
+    }
+    FOR_RUN(e, n * SRC_CN, RUN * SRC_CN) out[e] = FN(rounded)(sums[e]);
+}
+
+INLINE void FN(weighted_run)(CTX, int x, int y, const int n, DST_T *out) { FN(in_pieces)(ctx, x, y, n, out); }
+#endif
