@@ -19,6 +19,7 @@
 #define POKE(pointer, value) atomic_xchg(pointer, value)
 #endif
 
+#ifdef BY_ROWS
 // The root above a node, or the answer on the way. Shortens the path.
 INLINE int FN(find)(CTX, __global int *forest, int node)
 {
@@ -27,8 +28,10 @@ INLINE int FN(find)(CTX, __global int *forest, int node)
     while (parent >= 0 && parent != node) {
         const int above = PEEK(forest + PLACE(parent));
         if (above == parent) break;
+        if (BY_ROWS && above < 0) return above;
         atomic_min(forest + PLACE(node), above);
         node = parent, parent = above;
     }
     return parent;
 }
+#endif

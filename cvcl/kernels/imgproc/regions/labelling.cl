@@ -28,8 +28,12 @@ KERNEL
         const int x = column * 32, above = at - ARG(across);
         const uint west = left_neighbours(words, at);
         const uint north = y ? words[above] : 0, north_west = y ? left_neighbours(words, above) : 0;
+#if BY_ROWS
+        FOR_BITS(bit, word & north & ~(west & north_west)) FN(unite)(ctx, x + bit, y, 0, -1);
+#else
         FOR_BITS(bit, segment_starts(word & north)) FN(unite)(ctx, x + bit, y, 0, -1);
         if (word & west & ~(north & north_west) & 1) FN(unite)(ctx, x, y, -1, 0);
+#endif
 #if DIAGONALS
         if (!y) continue;
         const uint east = word >> 1 | (word >> 31 ? words[at + 1] << 31 : 0);

@@ -21,6 +21,11 @@ KERNEL
 {
     CONTEXT;
     union { SRC_T pixels[32 * BATCH]; ulong bytes[4 * BATCH]; } run RUN_ALIGNED;
+#ifdef PAIRED
+    // A work-item that has the whole row links each stretch's segments to its first, `head`, without atomics.
+    int head = 0;
+    bool open = false;
+#endif
     FOR_WORDS(column, at) {
         const int left = SRC_COLS - column * 32;
         if (column % BATCH == 0) SRC_RUN(column * 32, y, BATCH == 1 ? 32 : MIN(32 * BATCH, (left | 31) + 1), run.pixels);
@@ -31,8 +36,11 @@ KERNEL
         const uint seeds = SEEDED && word ? FN(word_of)(own, 0xFE) : 0;
         for (uint rest = word; rest; rest = later_segments(rest)) {
             const int node = NODE(column, lowest_bit(rest), y);
-            DST[PLACE(node)] = seeds & (rest ^ later_segments(rest)) ? -1 : node;
+            if (!(BY_ROWS && open && rest & 1)) head = node;
+            DST[PLACE(node)] = head;
+            if (seeds & (rest ^ later_segments(rest))) DST[PLACE(head)] = -1;
         }
+        open = word >> 31;
 #endif
     }
 }
