@@ -71,7 +71,7 @@ class ResNet18:
     def __call__(self, x):
         x = max_pool(self.stem(x))
         for first, second, shortcut in self.blocks:
-            x = np.maximum(second(first(x)) + (shortcut(x) if shortcut else x), 0)
+            x = cv.max(second(first(x)) + (shortcut(x) if shortcut else x), 0)
         count, channels = x.shape[:2]
         means = cv.reduce(x.reshape(count * channels, -1), 1, cv.REDUCE_AVG)
         return self.classifier(means.reshape(count, channels, 1, 1)).reshape(count, -1)

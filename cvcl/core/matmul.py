@@ -56,6 +56,9 @@ def _in_memory(value: Value) -> bool:
 def _loaded(source: Value, work: DType, longest: int) -> tuple[Value, int]:
     """An operand as a kernel reads it, and the length of its runs."""
     length = min(longest, source.cols & -source.cols)
+    if _in_memory(source) and length < longest and not schedule_for(source.device).wide:
+        # A CPU reads runs from any address.
+        return converted(source, work), longest
     if not _in_memory(source) or length == 1:
         return converted(source, work), 1
     packed = gather(

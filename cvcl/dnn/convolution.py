@@ -9,13 +9,14 @@ import numpy as np
 from cvcl.core import checks
 from cvcl.core.matmul import Epilogue, Matrix, product
 from cvcl.core.matmul_tiles import costs_for, cut_for
+from cvcl.core.numpy_like import NumpyLike
 from cvcl.core.umat import UMat
 from cvcl.dnn import layer, winograd
 from cvcl.dnn.depthwise import depthwise
 from cvcl.dnn.layer import Geometry, Pair
 from cvcl.dnn.patches import patch_columns
 from cvcl.engine import types
-from cvcl.engine.array import Array, Image, wrap
+from cvcl.engine.array import Image, wrap
 from cvcl.engine.dispatch import optional, run
 from cvcl.engine.graph import Value, alias
 from cvcl.engine.layout import Form
@@ -93,8 +94,8 @@ def _by_patches(x: Value, weight: Value, moves: Geometry, groups: int, epilogue:
 def _by_winograd(x: Value, filters: Value, moves: Geometry, tile: int, groups: int, epilogue: Epilogue) -> Value:
     inputs = winograd.transformed_input(x, moves.kernel, tile, moves.padding, types.F32)
     side, _, channels, _ = filters.shape
-    shape = (side, side, channels, inputs.cols)
-    products = product(Matrix(filters), Matrix(inputs), shape, types.F32, batches=side * side * groups)
+    planes = (side, side, channels, inputs.cols)
+    products = product(Matrix(filters), Matrix(inputs), planes, types.F32, batches=side * side * groups)
     shape = (x.shape[0], channels, *moves.result)
     return winograd.transformed_output(products, (tile, moves.kernel[0]), shape, x.dtype, epilogue)
 
@@ -167,7 +168,7 @@ class Conv2d:
     @public
     def __call__(self, x: Image) -> Image:
         """Return the layer's result: a UMat for a UMat, else an ndarray."""
-        shape = x.shape if isinstance(x, (Array, np.ndarray)) else ()
+        shape = x.shape if isinstance(x, (NumpyLike, np.ndarray)) else ()
         tile = _kept_tile(shape, self._weight._layout.form, self._options)
         if tile and tile not in self._transformed:
             self._transformed[tile] = run(winograd.transformed_filter, (self._weight,), (tile, types.F32))

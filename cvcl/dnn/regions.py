@@ -197,7 +197,8 @@ def raster(regions: Sequence[Region], shape: tuple[int, ...], dtype: Any = None)
     if not isinstance(regions, (list, tuple)) or not regions:
         raise bad("regions", regions, "a non-empty list of Regions")
     places: dict[int, int] = {}
-    sources, numbers = [], []
+    sources: list[Image] = []
+    numbers: list[tuple[Any, ...]] = []
     for region in regions:
         if not isinstance(region, (tuple, list)) or len(region) != len(Region._fields):
             raise bad(f"regions[{len(numbers)}]", region, "a Region")

@@ -33,9 +33,9 @@ class Matrices(NamedTuple):
 
 def _with_roots(roots: list[Fraction]) -> list[Fraction]:
     """The coefficients of the monic polynomial, lowest first."""
-    terms = [Fraction(1)]
+    zero, terms = Fraction(0), [Fraction(1)]
     for root in roots:
-        terms = [lower - root * same for lower, same in zip([0, *terms], [*terms, 0], strict=True)]
+        terms = [lower - root * same for lower, same in zip([zero, *terms], [*terms, zero], strict=True)]
     return terms
 
 

@@ -13,20 +13,21 @@
 #define RUN_AT(item, run) (((item) % ALONG + (run) * ALONG) * LOAD_N)
 #define LINE_AT(item, line) ((item) / ALONG + (line) * (GROUP / ALONG))
 
-// Places past `size` repeat the last one, and their results are dropped. Places before `first_k` count as zero.
+// Places past `size` hold anything, and their results are dropped. Places before `first_k` count as zero.
 INLINE void PANEL(fetch)(
     CTX, uint item, int top, int start, int size, int k0, const bool partial, int first_k, WORK_T *held)
 {
     PANEL_LOOP(line, LINES) PANEL_LOOP(run, RUNS) {
         const int x = RUN_AT(item, run), y = LINE_AT(item, line), k = k0 + (K_ALONG ? x : y);
-        const int side = K_ALONG ? MIN(start + y, size - 1) : MIN(start + x, size - LOAD_N);
+        const int side = K_ALONG ? MIN(start + y, size - 1) : MIN(start + x, (size - 1) & -LOAD_N);
         WORK_T *out = held + (line * RUNS + run) * LOAD_N;
-        if (partial && k < first_k) {
+        if (partial && k + (K_ALONG ? LOAD_N : 1) <= first_k) {
             EACH(i, LOAD_N) out[i] = 0;
         } else if (LOAD_N == 1) {
             READ(K_ALONG ? k : side, top + (K_ALONG ? side : k), out);
         } else {
             READ_RUN(K_ALONG ? k : side, top + (K_ALONG ? side : k), LOAD_N, out);
+            if (partial && K_ALONG) { EACH(i, LOAD_N) out[i] = k + i < first_k ? 0 : out[i]; }
         }
     }
 }

@@ -6,7 +6,8 @@
 INLINE void FN(pack_nc4hw4)(CTX, int x, int y, DST_T *out)
 {
     const int plane = QUOTIENT(y, ARG(by_height)), image = QUOTIENT(plane, ARG(by_blocks));
-    const int first = (plane - image * ARG(blocks)) * 4, row = y + (image * ARG(channels) + first - plane) * ARG(height);
+    const int first = (plane - image * ARG(blocks)) * 4;
+    const int row = y + (image * ARG(channels) + first - plane) * ARG(height);
     EACH(c, 4) {
         out[c] = 0;
         if (first + c < ARG(channels)) SRC(x, row + c * ARG(height), out + c);
