@@ -43,6 +43,8 @@ class _Writer:
             {
                 "WIDE": int(tiling.wide),
                 "LOOPS": int(not schedule.wide),
+                "FLAT_MEMORY": int(schedule.flat_memory),
+                "VECTOR_WIDTH": tiling.vector_width,
                 "MANY_CHANNELS": int(tiling.many_channels),
                 "GROUP_ATTRIBUTE": f"__attribute__((reqd_work_group_size{(*group, 1, 1)[:3]}))" if group else "",
             }
@@ -161,6 +163,10 @@ class _Writer:
             macros |= {f"{name}_COLS": self._cols(source), f"{name}_ROWS": self._rows(source)}
             macros[f"{name}(x, y, out)"] = f"at_{source}(ctx, x, y, out)"
             macros[f"{name}_RUN(x, y, n, out)"] = f"run_{source}(ctx, x, y, n, out)"
+            peek = f"(run_{source}(ctx, x, y, n, spare), (const {self._type(source)} *)(spare))"
+            macros[f"{name}_PEEK(x, y, n, spare)"] = (
+                peek if self.parts[source].stage else f"peek_{source}(ctx, x, y, n, spare)"
+            )
         for name, held in zip(stage.tables, part.tables, strict=True):
             macros[f"{name.upper()}_T"] = self._type(held)
             macros[f"TABLE_{name}"] = self._pointer(held, "const ")
@@ -201,7 +207,9 @@ class _Writer:
         strides = [0 if self._is_constant(each) else self._cn(each) for each in part.sources]
         if not stage.elementwise:
             values = [f"in{k} + i * {stride}" for k, stride in enumerate(strides)]
-            body = f"FN({stage.function})({', '.join([*values, f'out + i * {cn}', *extra])});"
+            # Through `pixel`, because `out` may be a source.
+            body = f"DST_T pixel[{cn}]; FN({stage.function})({', '.join([*values, 'pixel', *extra])});"
+            body += f" EACH(c, {cn}) out[i * {cn} + c] = pixel[c];"
         elif self._is_flat(at):
             values = [f"in{k}[{'i' if stride else 0}]" for k, stride in enumerate(strides)]
             body = f"out[i] = FN({stage.function})({', '.join(values + extra)});"
@@ -221,7 +229,7 @@ class _Writer:
         alike = all(self._cn(each) == (1 if self._is_constant(each) else self._cn(at)) for each in part.sources)
         return part.stage is not None and part.stage.elementwise and alike
 
-    def _body(self, results: Iterable[int], length: int, into: str = "") -> list[str]:
+    def _body(self, results: Iterable[int], length: int, into: str = "", placed: int | None = None) -> list[str]:
         """Statements that leave a run of each result in `v<index>`; with `length` 0, one pixel."""
         needed = set(results)
         for at in range(max(needed), -1, -1):
@@ -234,7 +242,12 @@ class _Writer:
             if into and at == max(needed):
                 name = into
             else:
-                lines.append(f"{self._type(at)} {name}[{cn * (1 if constant else length or 1)}] RUN_ALIGNED;")
+                lines.append(f"{self._type(at)} spare{at}[{cn * (1 if constant else length or 1)}] RUN_ALIGNED;")
+                if part.stage is None and length:
+                    lines.append(f"const {self._type(at)} *{name} = peek_{at}(ctx, x, y, n, spare{at});")
+                    continue
+                place = f"place_{at}(ctx, x, y, spare{at})" if at == placed else f"spare{at}"
+                lines.append(f"{self._type(at)} *{name} = {place};")
             if self._chains(part):
                 call = f"apply_{at}(ctx, {''.join(f'v{each}, ' for each in part.sources)}{name}, i);"
                 scale = cn if self._is_flat(at) else 1
@@ -280,8 +293,9 @@ class _Writer:
             if tiling.schedule.global_fence:
                 macros["GLOBAL_FENCE"] = tiling.schedule.global_fence
         else:
-            body = self._body(tiling.outputs, tiling.run)
-            body += [f"store_{at}(ctx, x, y, n, v{at});" for at in tiling.outputs]
+            # Only the last stage may write the image directly: the image may be one that the others still read.
+            body = self._body(tiling.outputs, tiling.run, placed=last)
+            body += [f"store_{at}(ctx, x, y, n, v{at}, {int(at == last)});" for at in tiling.outputs]
             macros["TOTAL_T"] = "int"
         place = "CTX, Rings *rings, int x, int y, const int n, int turn"
         self.source.add(f"typedef struct {{ {rings}int unused; }} Rings;")

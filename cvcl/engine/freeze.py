@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cvcl.engine.array import Array, adopt, wrap, write_back
+from cvcl.engine.array import Array, adopt, shaped, wrap, write_back
 from cvcl.engine.dispatch import Deferred, copy_of, device_of, download, mapped, played, run, stored
 from cvcl.engine.layout import Form
 from cvcl.engine.tape import Tape, state
@@ -44,7 +44,11 @@ class Frozen:
 
         def template(each: Any) -> Any:
             array = each.array if isinstance(each, Deferred) else each
-            return _Result(index[array._storage], array, each) if isinstance(array, Array) else each
+            return (
+                _Result(index[array._storage], array, each, array._storage in made)
+                if isinstance(array, Array)
+                else each
+            )
 
         self._result = mapped(result, template)
 
@@ -101,7 +105,8 @@ class Frozen:
 class _Result:
     """Where a result of a frozen plan lies, and what turns it into a number if it is one."""
 
-    def __init__(self, slot: int, array: Array, returned: Any) -> None:
+    def __init__(self, slot: int, array: Array, returned: Any, made: bool) -> None:
+        self.made = made
         self.slot = slot
         self.layout = array._layout
         self.finish = returned.finish if isinstance(returned, Deferred) else None
@@ -110,6 +115,8 @@ class _Result:
         array = wrap(False, storages[self.slot], self.layout)
         if self.finish:
             return self.finish(download(array))
+        if on_host and self.made:
+            return shaped(array._storage.device.transfers.hand_over(array._storage), self.layout)
         return download(array) if on_host else array
 
 

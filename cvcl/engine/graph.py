@@ -6,7 +6,6 @@ functions and sets their macros; it never sees pixels. docs/architecture.md give
 
 from __future__ import annotations
 
-import copy
 import dataclasses
 import struct
 from collections.abc import Mapping, Sequence
@@ -363,7 +362,8 @@ def copy_stage(dtype: DType, cn: int) -> Stage:
 def shown_as(value: Value, shape: tuple[int, ...], planar: bool = False) -> Value:
     """Give a builder's result another shape of the same size; with `planar`, store it a channel at a time."""
     has_stage = value.stage is not None and value.stage.kind is not Kind.ALIAS
-    result = copy.copy(value) if has_stage else copied(value)
+    result = Value(value.form, value.stage, value.sources, value.tables, value.block) if has_stage else copied(value)
+    result.grid, result.near = value.grid, value.near
     form, item = value.form, value.dtype.itemsize
     strides = (form.cols * item, item, form.rows * form.cols * item)
     result.layout = layout_of(form, strides, 0) if planar and form.has_channels else form.packed

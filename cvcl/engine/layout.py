@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import struct
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from cvcl.engine.types import DType
@@ -22,6 +22,7 @@ MAX_CHANNELS = 512
 MAX_EXTENT = 2**31 - 2**20
 # Steps up to this many elements are compiled in, which lets a run of pixels be loaded as whole words.
 _STATIC_STEP = 8
+_VIEW = struct.Struct("4q2i")
 
 
 class Form:
@@ -32,6 +33,7 @@ class Form:
     """
 
     def __init__(self, device: Device, shape: tuple[int, ...], dtype: DType) -> None:
+        self._packed: Layout | None = None
         self.device = device
         self.shape = shape
         self.dtype = dtype
@@ -41,13 +43,16 @@ class Form:
         self.rows = math.prod(self.lead)
         self.size = math.prod(shape)
         self.nbytes = self.size * dtype.itemsize
-        if self.size and (self.rows > MAX_EXTENT or self.cols * self.cn * dtype.itemsize > MAX_EXTENT):
+        if self.rows > MAX_EXTENT or self.cols * self.cn * dtype.itemsize > MAX_EXTENT:
             raise error(f"shape {shape} is too large; the limit is {MAX_EXTENT:,} rows, and as many bytes in a row")
 
-    @cached_property
+    @property
     def packed(self) -> Layout:
         """The C-contiguous layout."""
-        return layout_of(self, packed_strides(self.shape, self.dtype.itemsize), 0)
+        # Not cached_property, whose lock costs more than this.
+        if self._packed is None:
+            self._packed = layout_of(self, packed_strides(self.shape, self.dtype.itemsize), 0)
+        return self._packed
 
 
 class Access(NamedTuple):
@@ -78,20 +83,20 @@ class Layout:
         self.axes = _merged(form.lead, strides) if lead > 1 else [(form.rows, strides[0] if lead else 0)]
         self.ystep = self.axes[-1][1] if form.rows > 1 else form.cols * self.xstep
         pitch, channel_step = self.xstep // item, self.cstep // item
-        self.access = Access(
+        self.access = _access(
             form.dtype,
             form.cn,
             pitch if pitch == form.cn or abs(pitch) <= _STATIC_STEP else None,
             channel_step if abs(channel_step) <= 1 else None,
             len(self.axes),
         )
-        self.contiguous = self.access.interleaved and len(self.axes) == 1 and self.ystep == form.cols * self.xstep
-
-    @cached_property
-    def block(self) -> bytes:
-        """The `View` struct of kernels/engine/types.h, then an `Axis` for each further leading dimension."""
-        view = struct.pack("4q2i", self.offset, self.ystep, self.xstep, self.cstep, self.form.cols, self.axes[-1][0])
-        return view + b"".join(struct.pack("2q", *axis) for axis in reversed(self.axes[:-1]))
+        self.contiguous = (
+            pitch == form.cn and channel_step == 1 and len(self.axes) == 1 and self.ystep == form.cols * self.xstep
+        )
+        # The `View` struct of kernels/engine/types.h, then an `Axis` for each further leading dimension.
+        self.block = _VIEW.pack(offset, self.ystep, self.xstep, self.cstep, form.cols, self.axes[-1][0])
+        for axis in self.axes[-2::-1]:
+            self.block += struct.pack("2q", *axis)
 
     def moved(self, offset: int) -> Layout:
         return layout_of(self.form, self.strides, self.offset + offset) if offset else self
@@ -124,5 +129,6 @@ def packed_strides(shape: tuple[int, ...], itemsize: int) -> tuple[int, ...]:
     return tuple(reversed(strides))
 
 
+_access = lru_cache(256)(Access)
 form_of = lru_cache(4096)(Form)
 layout_of = lru_cache(8192)(Layout)

@@ -51,8 +51,28 @@ class _Call(NamedTuple):
 
 class _Outline:
     def __init__(self, device: Device, items: tuple[Item, ...], outputs: tuple[Output, ...]) -> None:
-        self.partition = Partition(items, outputs)
+        self.partition = Partition(_pruned(items, outputs), outputs)
         self.calls = [self._call(device, group) for group in self.partition.groups]
+        self.unplaced = self._unplaced()
+        self.reduces = any(call.step.tiling.reduces for call in self.calls)
+
+    def _unplaced(self) -> list[tuple[int, int | None]]:
+        """What lies in a temporary (None), or in another item's memory, each after that item."""
+        partition = self.partition
+        found: dict[int, int | None] = {}
+
+        def add(index: int) -> None:
+            item = partition.items[index]
+            if item.stage is None or index in partition.targets or index in found:
+                return
+            host = item.tables[0] if partition.in_memory(index) else partition.hosts.get(index)
+            if host is not None:
+                add(host)
+            found[index] = host
+
+        for index in sorted(partition.stored):
+            add(index)
+        return list(found.items())
 
     def _call(self, device: Device, group: Group) -> _Call:
         items, origin = self.partition.items, self.partition.origin
@@ -124,7 +144,6 @@ class Plan:
             shared = [results[each][0] for each in sharing]
             overlaps = tuple((index, places[index][1].same_elements(layout)) for index in shared)
             outputs.append(Output(results[position][which], layout.access, layout.contiguous, overlaps))
-        _prune(items, outputs)
         outline = _outline_for(self.device, tuple(items), tuple(outputs))
         for index, position in outline.partition.targets.items():
             places[index] = self._first_target + position, targets[position][1]
@@ -139,29 +158,24 @@ class Plan:
 
     def _bind(self, outline: _Outline, values: list[Value], places: dict[int, tuple[int, Layout]]) -> None:
         partition = outline.partition
-        reduces = any(call.step.tiling.reduces for call in outline.calls)
-        scratch_slot = [self._fix(scratch(self.device))] if reduces else []
+        scratch_slot = [self._fix(scratch(self.device))] if outline.reduces else []
         first_temporary = self._first_fixed + len(self.fixed)
 
-        def place(index: int) -> tuple[int, Layout]:
-            if index not in places:
-                value = values[partition.origin[index]]
-                if index in partition.hosts:
-                    slot, layout = place(partition.hosts[index])
-                    places[index] = slot, value.form.packed.moved(layout.offset)
-                elif partition.in_memory(index) and value.layout:
-                    slot, layout = place(partition.items[index].tables[0])
-                    places[index] = slot, value.layout.moved(layout.offset)
-                else:
-                    places[index] = first_temporary + len(self.temporaries), value.form.packed
-                    self.temporaries.append(size_class(value.form.nbytes))
-            return places[index]
+        for index, host in outline.unplaced:
+            value = values[partition.origin[index]]
+            if host is None:
+                places[index] = first_temporary + len(self.temporaries), value.form.packed
+                self.temporaries.append(size_class(value.form.nbytes))
+            else:
+                slot, layout = places[host]
+                own = value.layout if value.layout and partition.in_memory(index) else value.form.packed
+                places[index] = slot, own.moved(layout.offset)
 
         for step, indices, images, domain in outline.calls:
             slots, block = [], b""
             for index, part in zip(indices, step.tiling.parts, strict=True):
                 if part.access:
-                    slot, layout = place(index)
+                    slot, layout = places[index]
                     slots.append(slot)
                     block += layout.block
                 if part.stage:
@@ -177,7 +191,7 @@ class Plan:
                 )
                 continue
             slots += scratch_slot * step.tiling.reduces
-            group = step.group()
+            group = step.group
             for grid, groups in step.grids(last.form, [places[index][1] for index in images]):
                 self.launches.append(Launch(kernel, tuple(slots), grid + block, (groups * group,), (group,), step))
         if len(self.temporaries) > 2:
@@ -224,14 +238,16 @@ class Plan:
         del held
 
 
-def _prune(items: list[Item], outputs: list[Output]) -> None:
+def _pruned(graph: tuple[Item, ...], outputs: tuple[Output, ...]) -> tuple[Item, ...]:
     """Turn the stages that no output reads (a call's other results) into inputs, which cost nothing."""
+    items = list(graph)
     needed = {output.item for output in outputs}
     for index in range(len(items) - 1, -1, -1):
         if index in needed:
             needed.update(items[index].sources, items[index].tables)
         else:
             items[index] = items[index]._replace(stage=None, sources=(), tables=())
+    return tuple(items)
 
 
 plan_for = lru_cache(1024)(Plan)

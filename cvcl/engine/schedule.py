@@ -41,6 +41,8 @@ class Schedule:
     # Rows in a band at the edge of a stencil's image, and the tallest window whose walk down a band is unrolled.
     edge_band: int = 2
     unrolled_rows: int = 7
+    # Private and global memory are one, so stages may read and write an image's rows in place of copies.
+    flat_memory: bool = False
     # An unaligned run of more bytes than this loads 16 at a time. Shorter ones save shifts by loading 8, or 4.
     widest_from: int = 32
 
@@ -49,11 +51,11 @@ CPU = Schedule(
     wide=False,
     group=1,
     gather_width=1,
-    run_bytes=2048,
+    run_bytes=8192,
     reduce_bytes=4096,
     gather_run=2048,
     span=16,
-    ring_elements=16384,
+    ring_elements=65536,
     band=96,
     groups_per_unit=8,
     global_fence="mem_fence(CLK_GLOBAL_MEM_FENCE)",
@@ -85,7 +87,7 @@ def schedule_for(device: Device) -> Schedule:
     forced = os.environ.get("CVCL_SCHEDULE")
     if forced and forced not in _NAMED:
         raise bad("CVCL_SCHEDULE", forced, " or ".join(_NAMED))
-    by_device = CPU if device.is_cpu else NVIDIA if device.platform == "NVIDIA CUDA" else GPU
+    by_device = replace(CPU, flat_memory=True) if device.is_cpu else NVIDIA if device.platform == "NVIDIA CUDA" else GPU
     schedule = _NAMED[forced] if forced else by_device
     return replace(schedule, group=floor_power_of_two(min(schedule.group, device.max_group)))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -58,6 +58,7 @@ class Step:
             self._kernels[choices] = self.device.build(source, tuple(stage.function for stage in stages))
         return self._kernels[choices]
 
+    @cached_property
     def group(self) -> int:
         """Work-items in a group: the schedule's, unless the built kernel allows fewer."""
         return min(self.tiling.group, floor_power_of_two(self.kernel().max_group))
@@ -67,7 +68,7 @@ class Step:
 
         `layouts` are the images that the kernel moves, the first output leading.
         """
-        tiling, schedule, group = self.tiling, self.tiling.schedule, self.group()
+        tiling, schedule, group = self.tiling, self.tiling.schedule, self.group
         cols, rows = domain.cols * tiling.unfolded, domain.rows
         joins = tiling.pointwise and all(each.contiguous and each.form.nbytes <= MAX_EXTENT for each in layouts)
         if joins and rows * cols <= MAX_EXTENT:

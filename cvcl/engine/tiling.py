@@ -111,6 +111,15 @@ class Tiling:
         return total
 
     @property
+    def vector_width(self) -> int:
+        """Items that a CPU's loops do at once: 64 bytes of the widest element, but fewer where that is much code."""
+        widest = max((part.form.dtype.itemsize for part in self.images), default=4)
+        taps = sum(
+            window.width + window.height if window.mid else window.width * window.height for window in self.windows
+        )
+        return 16 if taps > 16 else max(64 // widest, 16)
+
+    @property
     def warm_up(self) -> int:
         """Rows that a band reads before its first result."""
         return max((window.height - 1 for window in self.windows), default=0)

@@ -20,6 +20,8 @@
 #define FUNNEL(low, high, bytes) ((uint)(((ulong)(high) << 32 | (low)) >> (bytes) * 8))
 #define ELEMENT(row, x, c) (*(__global RAW_T *)((row) + (long)(x) * X_STEP + (c) * C_STEP))
 
+#define IN_PLACE (FLAT_MEMORY && INTERLEAVED && !IS_HALF(T))
+
 // Buffers are aligned, so this offset also tells how a row is aligned.
 INLINE long FN(row_offset)(CTX, int y)
 {

@@ -103,3 +103,13 @@ INLINE void FN(run)(CTX, int x, int y, const int n, T *out)
 }
 
 #endif
+
+// As `run`, but returns where the pixels are: in the image itself if that can serve, otherwise in `spare`.
+INLINE const T *FN(peek)(CTX, int x, int y, const int n, T *spare)
+{
+#if IN_PLACE
+    if (x >= 0 && x + n <= COLS) return (const T *)(size_t)(BUFFER + FN(row_offset)(ctx, y)) + (long)x * CN;
+#endif
+    FN(run)(ctx, x, y, n, spare);
+    return spare;
+}

@@ -13,7 +13,8 @@
 #if WIDE
 #define FOR_RUN(i, n, most) UNROLL for (int i = 0; i < (most); i++) if (i < (n))
 #elif LOOPS && !MANY_CHANNELS
-#define FOR_RUN(i, n, most) PRAGMA(clang loop vectorize(enable)) for (int i = 0; i < (n); i++)
+#define VECTORISE(width) PRAGMA(clang loop vectorize(assume_safety) vectorize_width(width))
+#define FOR_RUN(i, n, most) VECTORISE(VECTOR_WIDTH) for (int i = 0; i < (n); i++)
 #else
 #define FOR_RUN(i, n, most) for (int i = 0; i < (n); i++)
 #endif

@@ -56,8 +56,19 @@ INLINE void FN(store_line)(CTX, long start, const T *in)
 #endif
 #endif
 
-INLINE void FN(store)(CTX, int x, int y, const int n, const T *in)
+// Where the last stage should leave a run: in the image itself if that can serve, otherwise in `spare`.
+INLINE T *FN(place)(CTX, int x, int y, T *spare)
 {
+#if IN_PLACE
+    return (T *)(size_t)(BUFFER + FN(row_offset)(ctx, y)) + (long)x * CN;
+#else
+    return spare;
+#endif
+}
+
+INLINE void FN(store)(CTX, int x, int y, const int n, const T *in, const bool placed)
+{
+    if (IN_PLACE && placed) return;
     const long offset = FN(row_offset)(ctx, y) + (long)x * X_STEP;
     __global uchar *row = BUFFER + offset;
 #if WIDE

@@ -4,7 +4,12 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
+#if LOOPS && defined(__clang__)
+// Compilers otherwise keep to half of an AVX-512 register.
+#define INLINE static inline __attribute__((always_inline, min_vector_width(512)))
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define PASTE_(a, b) a##b
 #define PASTE(a, b) PASTE_(a, b)
 
