@@ -9,7 +9,10 @@ INLINE int segment_start(uint word, int bit) { return 32 - (int)clz(~word & bits
 INLINE uint later_segments(uint word) { return word & (word + (word & -word)); }
 
 // Bit x of the result is pixel x - 1.
-INLINE uint left_neighbours(__global const uint *words, int at) { return words[at] << 1 | (at ? words[at - 1] >> 31 : 0); }
+INLINE uint left_neighbours(__global const uint *words, int at)
+{
+    return words[at] << 1 | (at ? words[at - 1] >> 31 : 0);
+}
 
 #define FOR_BITS(bit, word) for (uint rest_ = (word), bit; bit = lowest_bit(rest_), rest_; rest_ &= rest_ - 1)
 

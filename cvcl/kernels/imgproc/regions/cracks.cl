@@ -59,7 +59,8 @@ INLINE void FN(way)(CTX, int crack, Way *out)
     if ((ahead ^ crack) & 1) {
         // The next row's stretch began behind: go back along it, to its start or to the previous stretch of this row.
         const int other = crack - d, opening = PLACES[ahead - d].x;
-        const bool turns = other >= 0 && other < CRACK_COUNT && PLACES[other].y == y && (PLACES[other].x - opening) * d >= 0;
+        const bool turns = other >= 0 && other < CRACK_COUNT && PLACES[other].y == y
+            && (PLACES[other].x - opening) * d >= 0;
         way.next = turns ? other : ahead - d;
         way.along = (x - PLACES[way.next].x) * d - 1;
         way.has_first = true, way.first = (int2)(-d, d), way.side = (int2)(-d, 0);
@@ -153,7 +154,8 @@ KERNEL
         const int4 link = WINDOWS(links)[crack];
         const int length = link.w + WINDOWS(cycles)[link.x].z, first = atomic_add(DST + 1, length);
         const bool leftmost = !crack || TABLE(places)[2L * crack - 1] != TABLE(places)[2L * crack + 1];
-        ((__global int4 *)DST)[atomic_inc(DST) + 1] = (int4)(crack, leftmost ? -1 : WINDOWS(cycles)[crack - 1].y, first, length);
+        const int left_head = leftmost ? -1 : WINDOWS(cycles)[crack - 1].y;
+        ((__global int4 *)DST)[atomic_inc(DST) + 1] = (int4)(crack, left_head, first, length);
         SPAN(DST, crack)[0] = first, SPAN(DST, crack)[1] = length;
     }
 }

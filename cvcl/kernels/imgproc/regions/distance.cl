@@ -132,7 +132,8 @@ INLINE void FN(search)(CTX, int sample, int y)
     LANE_T where = 0;
     for (int column = low; column <= high; column += LANES) {
         const int start = LANES > 1 ? MIN(column, ARG(cols) - LANES) : column;
-        const LANE_T dx = (float)(start - first) + LANE_NUMBERS, distance = FN(metric)(ctx, dx, LOAD_LANES(gaps + start));
+        const LANE_T dx = (float)(start - first) + LANE_NUMBERS;
+        const LANE_T distance = FN(metric)(ctx, dx, LOAD_LANES(gaps + start));
         where = distance < best ? dx : where;
         best = MIN(best, distance);
     }

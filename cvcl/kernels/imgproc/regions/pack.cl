@@ -28,7 +28,8 @@ KERNEL
 #endif
     FOR_WORDS(column, at) {
         const int left = SRC_COLS - column * 32;
-        if (column % BATCH == 0) SRC_RUN(column * 32, y, BATCH == 1 ? 32 : MIN(32 * BATCH, (left | 31) + 1), run.pixels);
+        const int n = BATCH == 1 ? 32 : MIN(32 * BATCH, (left | 31) + 1);
+        if (column % BATCH == 0) SRC_RUN(column * 32, y, n, run.pixels);
         const ulong *own = run.bytes + column % BATCH * 4;
         const uint word = FN(word_of)(own, 0xFF) & (left < 32 ? bits_below(left) : ~0u);
         DST[at] = word;
