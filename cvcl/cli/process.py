@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import logging
 import os
 import signal
 import sys
@@ -178,6 +179,12 @@ def _on_cluster(job: Job, tasks: Sequence[Task], address: str) -> Outcomes:
     from cvcl.distributed.cluster import map_items
 
     whole = [Task(os.path.abspath(source), os.path.abspath(target)) for source, target in tasks]
-    with contextlib.closing(map_items(address, job, whole, options.chosen_device(), complain)) as results:
+    with contextlib.ExitStack() as stack:
+        # Dask logs tracebacks for the same events that are reported here in a line.
+        stack.callback(logging.disable, logging.root.manager.disable)
+        logging.disable()
+        results = stack.enter_context(
+            contextlib.closing(map_items(address, job, whole, options.chosen_device(), complain))
+        )
         for index, result in results:
             yield tasks[index], result if isinstance(result, Outcome) else Outcome(False, cause_of(result))

@@ -1,6 +1,5 @@
 """Spreading independent items over a Dask cluster."""
 
-import logging
 from collections.abc import Callable, Generator, Sequence
 from typing import Any
 
@@ -27,7 +26,6 @@ def map_items(
     Dask repeats the work of a worker that dies, so `function` must be safe to call twice on one item.
     """
     distributed = imported("distributed")
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as failure:
@@ -39,9 +37,11 @@ def map_items(
         shared = client.submit(_unwrapped, lambda: function, pure=False)
         futures = client.map(_call, items, function=shared, device=device, pure=False, batch_size=1000)
         places = {future.key: index for index, future in enumerate(futures)}
-        for future, result in distributed.as_completed(
-            futures, loop=client.loop, with_results=True, raise_errors=False
-        ):
-            if future.status in ("cancelled", "lost") and not isinstance(result, tuple):
-                raise error(f"the scheduler at {address} went away, or cancelled the job")
-            yield places[future.key], result[1] if future.status == "error" else result
+        for future in distributed.as_completed(futures, loop=client.loop):
+            try:
+                result = future.result()
+            except Exception as failure:
+                if future.status != "error":
+                    raise error(f"the scheduler at {address} went away, or cancelled the job") from failure
+                result = failure
+            yield places[future.key], result

@@ -61,7 +61,7 @@ def footprint(body: Callable[[Any], Any], shape: tuple[int, ...], dtype: DType) 
             kind = "a number from the whole image" if isinstance(result, Deferred) else f"a {type(result).__name__}"
             raise _refusal(f"it returns {kind}, not one image made by cvcl calls")
         if result._layout.form.shape[:2] != shape[:2] or len(result._layout.form.shape) > 3:
-            raise _refusal(f"it changes the size, from {shape} to {result._layout.form.shape}")
+            raise _refusal("it changes the size or the layout of the image")
         walk = _Walk(image)
         radius = walk.of_ref(ref_of(result))
     except error as failure:
