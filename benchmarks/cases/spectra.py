@@ -67,7 +67,7 @@ def _matching(side: int) -> None:
     def _(image: Any, templ: Any) -> Any:
         out = image.new_empty((image.shape[0] - side + 1, image.shape[1] - side + 1, *image.shape[2:])).float()
         name = f"nppiCrossCorrValid_NormLevel_{npp.kind(image).replace('8u', '8u32f')}R"
-        work = image.new_empty(32 * image.numel()).float()
+        work = image.new_empty(8 * image.numel()).float()
         return npp.call(name, image, npp.size(image), templ, npp.size(templ), out, work)
 
 

@@ -156,7 +156,7 @@ class _Job:
     ) -> Any:
         """One kernel: the step of `factor` after steps that multiply to `done`; with `response`, a convolution."""
         dtype, parts, source = self.kernel.dtype, length // factor, reader.source
-        setup = self.kernel.setup(factor, self.columns or parts > 1, response is not None)
+        setup = self.kernel.setup(factor, self.columns or parts > 1, response is not None, isinstance(source, Strips))
         named = {"before": reader.weights, "after": writer.weights, "filter": response}
         if done > 1:
             named["coarse"] = roots(np.arange(0, done * factor, 1 << _FINE_BITS), done * factor)
@@ -169,7 +169,8 @@ class _Job:
         shape, strip, step = writer.shape, 0, writer.shape[1]
         if writer.between:
             rows, cols = shape
-            strip = self.kernel.strip if cols >= 4 * self.kernel.strip else 0
+            strip = self.kernel.strip(rows)
+            strip *= cols >= 4 * strip
             if self.columns and setup.tile * 2 * dtype.itemsize < WORD_BYTES:
                 # So narrow a tile only fills whole words with several of its rows.
                 strip = min(strip, setup.tile)

@@ -61,18 +61,20 @@ class LaneKernel:
     dtype: DType
     lanes: int
     capacity: int
-    strip: int
     primes = (2, 3, 5, 7)
     radices = (8, 4, 2, 3, 5, 7)
 
     def convolves(self, length: int, across: bool) -> bool:
         return False
 
+    def strip(self, rows: int) -> int:
+        return self.lanes
+
     def fits(self, length: int, across: bool) -> bool:
         return length <= self.capacity
 
-    def setup(self, length: int, across: bool, twice: bool = False) -> Setup:
-        radices, twiddles, span = [], [np.ones(0)], length
+    def setup(self, length: int, across: bool, twice: bool, buffered: bool) -> Setup:
+        radices, twiddles, span = [], [np.ones(0, np.complex128)], length
         order = np.zeros(1, np.int32)
         for radix in self.radices:
             while span % radix == 0:
@@ -123,7 +125,6 @@ class GroupKernel:
     dtype: DType
     max_group: int
     local_bytes: int
-    strip: int = 8
     # The values that a work-item should hold, the work-items that a group should have, and the bytes that its lines
     # should cover side by side.
     values: int = 16
@@ -139,16 +140,23 @@ class GroupKernel:
         return self.shape(length, across, self.values) is not None
 
     def fits(self, length: int, across: bool) -> bool:
-        return self.plain_shape(length, across) is not None
+        return all(self.plain_shape(length, across, buffered) for buffered in (False, True))
 
-    def plain_shape(self, length: int, across: bool) -> Shape | None:
+    def strip(self, rows: int) -> int:
+        """The width of the strips in which columns of this length are best kept between two kernels."""
+        shape = self.plain_shape(rows, True)
+        return WORD_BYTES // self.dtype.itemsize // (shape.sharers if shape else 1)
+
+    def plain_shape(self, length: int, across: bool, buffered: bool = False) -> Shape | None:
         """None also if lines side by side would cover less than a memory word: writing parts of those is slow."""
         least = WORD_BYTES // (2 * self.dtype.itemsize) if across and length > 32 else 1
         shape = self.shape(length, across, self.values)
         if shape and shape.tile >= least:
             return shape
-        # Twice the loads are in flight, so a work-item is given the registers of two.
-        shape = self.shape(length // 2, across, 2 * self.values) if across and length % 2 == 0 else None
+        if not across or length % 2:
+            return None
+        # Measured: reading strips, half as many work-items with twice the values are quicker; reading an image, slower.
+        shape = self.shape(length // 2, across, self.values * (1 + buffered))
         return shape._replace(sharers=2) if shape and shape.tile >= least else None
 
     @lru_cache(1024)  # noqa: B019 (there is one instance for each device and dtype)
@@ -175,8 +183,8 @@ class GroupKernel:
                     best = cost, Shape(radices, threads, tile, halves)
         return best and best[1]
 
-    def setup(self, length: int, across: bool, twice: bool = False) -> Setup:
-        shape = self.shape(length, across, self.values) if twice else self.plain_shape(length, across)
+    def setup(self, length: int, across: bool, twice: bool, buffered: bool) -> Setup:
+        shape = self.shape(length, across, self.values) if twice else self.plain_shape(length, across, buffered)
         assert shape is not None
         radices, threads, tile, halves, sharers = shape
         length //= sharers
@@ -200,6 +208,6 @@ class GroupKernel:
 
 def kernel_for(device: Device, dtype: DType) -> LaneKernel | GroupKernel:
     if schedule_for(device).wide:
-        return GroupKernel(dtype, min(device.max_group, 1024), min(device.local_bytes, 49152), 32 // dtype.itemsize)
+        return GroupKernel(dtype, min(device.max_group, 1024), min(device.local_bytes, 49152))
     lanes = 32 // dtype.itemsize
-    return LaneKernel(dtype, lanes, min(device.local_bytes // 64, 8192), lanes)
+    return LaneKernel(dtype, lanes, min(device.local_bytes // 64, 8192))

@@ -27,8 +27,9 @@ TM_SQDIFF, TM_SQDIFF_NORMED, TM_CCORR, TM_CCORR_NORMED, TM_CCOEFF, TM_CCOEFF_NOR
 _METHODS = dict(enumerate(f"TM_{name}{end}" for name in ("SQDIFF", "CCORR", "CCOEFF") for end in ("", "_NORMED")))
 
 _STAGES = "imgproc/match/stages.cl"
-# Templates of up to this many pixels are correlated tap by tap, this many taps of a row at a time.
-_DIRECT_AREA_GPU, _DIRECT_AREA_CPU = 256, 128
+# Templates of up to this many pixels are correlated tap by tap, a few taps of a row at a time. On a GPU larger ones are
+# too, up to a limit, while their products take less time than the DFT's further launches.
+_DIRECT_AREA, _DIRECT_LIMIT, _DIRECT_PRODUCTS = 100, 1024, 3 * 10**8
 _TAPS = 8
 # What `template_plane` gives: the mask's weights, their squares, and those times the centred template.
 _WEIGHTS, _SQUARED_WEIGHTS, _TEMPLATE = 1, 2, 3
@@ -79,7 +80,9 @@ class _Match:
     def products(self) -> Value:
         """The correlation over all channels, in rows that may be longer than the result's."""
         image, templ = self.image, self.templ
-        if templ.rows * templ.cols > (_DIRECT_AREA_GPU if self.schedule.wide else _DIRECT_AREA_CPU) or image.cn > 4:
+        area = templ.rows * templ.cols
+        brief = self.schedule.wide and area <= _DIRECT_LIMIT and area * image.rows * image.cols <= _DIRECT_PRODUCTS
+        if image.cn > 4 or not (area <= _DIRECT_AREA or brief):
             each = [self._product(channel, 1, _TEMPLATE) for channel in range(image.cn)]
             return self._values(reduce(lambda a, b: point(f"{_STAGES}:total", a, b, dtype=types.F32), each))
         return gather(
@@ -103,21 +106,23 @@ class _Match:
         macros: dict[str, Any] = {"CN": image.cn, "IMAGE_T": image.dtype, "PAIRED": floats and total == types.S64}
         window = {"cols": cols, "width": templ.cols, "height": templ.rows}
 
-        # A band starts by summing a whole window, so it grows with the window.
-        band = max(8, templ.cols // 4) if wide else cols
-        bands = -(-cols // band)
+        # A stretch of a row, or a band of rows, starts by summing a whole window, so it grows with the window.
+        stretch = -(-templ.cols // 32) * 8 if wide else cols
+        stretches = -(-cols // stretch)
+        window |= {"stretch": stretch, "stretches": stretches}
         dtype = types.S32 if not floats and templ.cols * image.cn * 255**2 < 2**31 else total
+        macros["CHUNK"] = 16 // dtype.itemsize if wide else 1
         row_sums = whole(
             "imgproc/match/windows.cl:slide_along",
-            shape=(image.rows, (image.cn + 1) * cols),
+            shape=(image.rows, (image.cn + 1) * stretch * stretches),
             dtype=dtype,
-            grid=(image.rows * bands,),
+            grid=(image.rows * stretches,),
             group=(group,),
             macros={**macros, "SUM_T": dtype},
-            args={**window, "band": band, "bands": bands},
+            args=window,
             tables={"image": image},
         )
-        band, span = (max(8, templ.rows // 4), 1) if wide else (max(128, 2 * templ.rows), max(512 // image.cn, 1))
+        band, span = (max(16, templ.rows // 4), 1) if wide else (max(128, 2 * templ.rows), max(512 // image.cn, 1))
         products = self.products()
         return whole(
             "imgproc/match/windows.cl:slide_down",

@@ -34,7 +34,7 @@ KINDS = [((), np.uint8), full((3,), np.uint8), full((), np.float32), full((3,), 
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("size", [(5, 11), (23, 26)])
+@pytest.mark.parametrize("size", [(5, 11), (31, 35)])
 @pytest.mark.parametrize(("channels", "dtype"), KINDS)
 def test_methods(random_image, method, size, channels, dtype):
     image, templ = random_image((41, 53, *channels), dtype), random_image((*size, *channels), dtype)
@@ -44,7 +44,7 @@ def test_methods(random_image, method, size, channels, dtype):
         assert_scores(result, cv2.matchTemplate(image, templ, method), 2e-4)
 
 
-@pytest.mark.parametrize("size", [(4, 8), (23, 26)])
+@pytest.mark.parametrize("size", [(4, 8), (31, 35)])
 def test_colour_floats_keep_their_digits_on_a_large_offset(rng, size):
     image = (rng.standard_normal((41, 53, 3)) + 5000).astype(np.float32)
     templ = image[7 : 7 + size[0], 9 : 9 + size[1]]
