@@ -33,7 +33,7 @@ class Fold(NamedTuple):
 
 
 class _Shape(NamedTuple):
-    """The most elements in a run down and across, work-items in a group, and loads that each has in flight."""
+    """The most elements in a run down and across, work-items in a group, and the fewest runs that each takes."""
 
     down: int
     across: int
@@ -44,7 +44,7 @@ class _Shape(NamedTuple):
     patience: int
 
 
-_CPU, _GPU = _Shape(1024, 256, 1, 1, 2, 256), _Shape(16, 16, 256, 4, 2, 24)
+_CPU, _GPU = _Shape(1024, 256, 1, 1, 2, 256), _Shape(24, 16, 256, 3, 4, 24)
 
 
 def folded(src: Value, down: bool, fold: Fold, span: int | None = None) -> Value:
@@ -84,7 +84,7 @@ def folded(src: Value, down: bool, fold: Fold, span: int | None = None) -> Value
         dtype=fold.dtype,
         grid=(blocks * segments * group,),
         group=(group,),
-        macros={**macros, "DOWN": down, "LENGTH": length, "GROUP": group, "TURNS": shape.turns},
+        macros={**macros, "DOWN": down, "LENGTH": length, "GROUP": group},
         args={"log_lanes": lanes.bit_length() - 1, "blocks": blocks, "span": span, "scale": scale},
         reach=length,
     )

@@ -12,11 +12,10 @@ from cvcl.core import checks, precise
 from cvcl.core.depths import dtype_for
 from cvcl.core.extrema import bounds
 from cvcl.core.masking import run_masked
-from cvcl.core.sums import first_total, same_kind, sums
+from cvcl.core.sums import first_total, same_kind, sums, uploading_once
 from cvcl.engine import types
 from cvcl.engine.array import Array, Image
 from cvcl.engine.dispatch import optional, read
-from cvcl.engine.fuse import fuse
 from cvcl.engine.graph import Value, point, whole
 from cvcl.errors import error, public
 
@@ -64,7 +63,7 @@ def _measured(src1: Image, src2: Image | None, kind: int, mask: Image | None) ->
     return read(_norm, (src1, optional(src2), optional(mask)), (kind,), finish)
 
 
-@fuse
+@uploading_once
 def _relative(src1: Image, src2: Image, kind: int, mask: Image | None) -> float:
     distance, size = _measured(src1, src2, kind, mask), _measured(src2, None, kind, mask)
     return distance / size if size else distance * math.inf
@@ -92,7 +91,7 @@ def norm(src1: Image, *args: Any, **kwargs: Any) -> float:
     if type(kind) is not int:
         kind = NORM_L2 if kind is None else checks.integer("normType", kind)
     if kind & NORM_RELATIVE and src2 is not None:
-        return float(_relative(src1, src2, kind & ~NORM_RELATIVE, mask))
+        return _relative(src1, src2, kind & ~NORM_RELATIVE, mask)
     return _measured(src1, src2, kind & ~NORM_RELATIVE, mask)
 
 

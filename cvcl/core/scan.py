@@ -3,11 +3,10 @@
 from typing import Any, NamedTuple
 
 from cvcl.core import checks
-from cvcl.core.sums import is_set
+from cvcl.core.sums import is_set, uploading_once
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import copy_of, run
-from cvcl.engine.fuse import fuse
 from cvcl.engine.graph import Value, alias, whole
 from cvcl.engine.schedule import floor_power_of_two, schedule_for
 from cvcl.errors import bad, public
@@ -99,7 +98,7 @@ def _points(src: Value, starts: Value, capacity: int) -> Value:
     return compacted(is_set(src), starts, capacity)
 
 
-@fuse
+@uploading_once
 def _find(src: Image, idx: Image | None) -> Any:
     starts = run(_starts, (src,))
     count = 0 if starts is None else int(starts[-1:].__array__()[0])

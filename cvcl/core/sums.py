@@ -1,9 +1,11 @@
 """Sums, means, deviations and counts. Each is one launch, and adds in a fixed order."""
 
+from __future__ import annotations
+
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +14,7 @@ from cvcl.core import checks, precise
 from cvcl.engine import types
 from cvcl.engine.array import Array, Image, wrap
 from cvcl.engine.dispatch import copy_of, optional, read, run
+from cvcl.engine.fuse import fuse
 from cvcl.engine.graph import Value, image_shape, point, reduction
 from cvcl.engine.layout import Layout, form_of
 from cvcl.engine.types import DType
@@ -19,8 +22,12 @@ from cvcl.engine.views import remapped
 from cvcl.errors import bad, public
 from cvcl.runtime.memory import Storage, size_class
 
+if TYPE_CHECKING:
+    from cvcl.runtime.device import Device
+
 __all__ = ["countNonZero", "hasNonZero", "mean", "meanStdDev", "sumElems", "trace"]
 
+R = TypeVar("R")
 Scalar = tuple[float, float, float, float]
 _SCALAR_CHANNELS = (1, 2, 3, 4)
 
@@ -60,6 +67,12 @@ def _summed(
         elementwise=lanes == 1,
         macros={**macros, "SUM_T": sum_type, "SQUARE_T": square_type},
     )
+
+
+def uploading_once(function: Callable[..., R]) -> Callable[..., R]:
+    """For a function that makes several passes over its first argument: fuse it if that is an ndarray."""
+    fused = fuse(function)
+    return lambda src, *rest: function(src, *rest) if isinstance(src, Array) else fused(src, *rest)
 
 
 def same_kind(name: str, value: Value, other_name: str, other: Value) -> Value:
@@ -155,38 +168,32 @@ def _spread(src: Value, mask: Value | None) -> Value:
 
 
 @lru_cache(64)
-def _halves_of(device: Any, cn: int) -> tuple[Layout, Layout, int]:
+def _halves_of(device: Device, cn: int) -> tuple[Layout, Layout, int]:
     layout = form_of(device, (cn, 1), types.F64).packed
     return layout, layout.moved(8 * cn), size_class(16 * cn)
 
 
-def _mean_and_deviation(src: Image, mask: Image | None, dsts: Sequence[Any], totals: NDArray[Any]) -> Any:
+def _mean_and_deviation(src: Image, device: Device | None, totals: NDArray[Any]) -> tuple[Image, Image]:
+    """The two results: UMats on `device`, or without one ndarrays."""
     numbers = precise.decoded(totals)
     count, cn = _pixels_and_channels(src)
     if len(numbers) > 2 * cn:
         count = numbers[-1] or 1
+    both = np.empty(2 * cn)
     for c in range(cn):
         total, squares = numbers[c], numbers[cn + c]
         if type(total) is int:
-            numbers[c], variance = total / count, (squares * count - total * total) / (count * count)
+            both[c], both[cn + c] = total / count, math.sqrt(squares * count - total * total) / count
         else:
             offset = total / count
-            numbers[c], variance = numbers[2 * cn + c] + offset, max(squares / count - offset * offset, 0.0)
-        numbers[cn + c] = math.sqrt(variance)
-    both = np.array(numbers[: 2 * cn], types.F64)
-
-    for each in (src, mask, *dsts):
-        if isinstance(each, Array) and not each._on_host:
-            # The numbers stay on the host until a kernel reads them, so `get` costs no second transfer.
-            device = each._storage.device
-            first, second, size = _halves_of(device, cn)
-            storage = Storage(device, 16 * cn, size)
-            storage.host = both
-            results = wrap(False, storage, first), wrap(False, storage, second)
-            break
-    else:
-        results = both[:cn, None], both[cn:, None]
-    return tuple(map(delivered, results, dsts)) if dsts else results
+            both[c], both[cn + c] = numbers[2 * cn + c] + offset, math.sqrt(max(squares / count - offset * offset, 0))
+    if device is None:
+        return both[:cn, None], both[cn:, None]
+    # The numbers stay on the host until a kernel reads them, so `get` costs no second transfer.
+    first, second, size = _halves_of(device, cn)
+    storage = Storage(device, 16 * cn, size)
+    storage.host = both
+    return wrap(False, storage, first), wrap(False, storage, second)
 
 
 def delivered(result: Image, dst: Image | None) -> Image:
@@ -209,9 +216,13 @@ def meanStdDev(
 
     Unlike cv2's, the deviation stays accurate when the mean is far larger. It waits for the device, also on UMats.
     """
-    dsts = () if mean is None and stddev is None else (mean, stddev)
-    finish: Callable[..., tuple[Image, Image]] = partial(_mean_and_deviation, src, mask, dsts)
-    return read(_spread, (src, optional(mask)), (), finish)
+    device = None
+    for each in (src, mask, mean, stddev):
+        if isinstance(each, Array) and not each._on_host:
+            device = each._storage.device
+            break
+    results = read(_spread, (src, optional(mask)), (), partial(_mean_and_deviation, src, device))
+    return results if mean is stddev is None else (delivered(results[0], mean), delivered(results[1], stddev))
 
 
 def is_set(src: Value) -> Value:

@@ -69,7 +69,7 @@ def _blend(src1: Value, src2: Value, weights1: Value, weights2: Value) -> Value:
     same_kind("src2", src2, "src1", checks.array("src1", src1, (types.U8, types.F32)))
     for name, weights in (("weights1", weights1), ("weights2", weights2)):
         checks.same_size(name, checks.array(name, weights, [types.F32], [1]), "src1", src1)
-    return point("imgproc/accumulate.cl:blend", src1, src2, weights1, weights2, dtype=src1.dtype, cost=12)
+    return point("imgproc/accumulate.cl:blend", src1, src2, weights1, weights2, dtype=src1.dtype, cn=src1.cn, cost=8)
 
 
 @public

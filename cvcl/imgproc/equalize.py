@@ -20,7 +20,8 @@ from cvcl.imgproc.histogram import tile_counts
 __all__ = ["CLAHE", "createCLAHE", "equalizeHist"]
 
 _MAX_COUNT = 2**32 - 1
-# Bins of all tiles together.
+# Tiles along a side, and the bins of all tiles together.
+_MAX_TILES = 1 << 20
 _MAX_LEVELS = 1 << 26
 
 
@@ -122,7 +123,7 @@ class CLAHE:
     @public
     def setTilesGridSize(self, tileGridSize: Any) -> None:
         """Set the number of tiles across and down."""
-        across, down = checks.integers("tileGridSize", tileGridSize, 2, 1)
+        across, down = checks.integers("tileGridSize", tileGridSize, 2, 1, _MAX_TILES)
         self._tiles = across, down
 
     def getBitShift(self) -> int:

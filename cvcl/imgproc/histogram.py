@@ -34,7 +34,7 @@ class _Shape(NamedTuple):
     turns: int
 
 
-_CPU, _GPU = _Shape(1, 1024, 2, 32), _Shape(256, 16, 2, 2)
+_CPU, _GPU = _Shape(1, 1024, 2, 32), _Shape(512, 16, 1, 2)
 
 
 def tile_counts(indices: Value, mask: Value | None, bins: int, tiles: tuple[int, int] = (1, 1)) -> Value:
@@ -50,7 +50,8 @@ def tile_counts(indices: Value, mask: Value | None, bins: int, tiles: tuple[int,
     slots = slots if wide and 4 * slots <= device.local_bytes else 0
     copies = 0 if wide else 4 if bins <= 1024 else 1
 
-    parts = -(-device.compute_units * shape.groups_per_unit // count)
+    # More groups balance the tiles better, and a single tile's rows take longer to add up.
+    parts = -(-device.compute_units * shape.groups_per_unit * min(count, 3) // count)
     parts = min(parts, -(-width // shape.length) * height // (group * shape.turns))
     if slots or copies:
         # A part's row must cost less than its pixels.
@@ -78,22 +79,34 @@ def histogram(indices: Value, mask: Value | None, bins: int, dtype: DType) -> Va
     return folded(tile_counts(indices, mask, bins), True, Fold("ADD", types.S64, dtype, "VALUE"))
 
 
+def _fixed_point(dtype: DType, count: int, low: float, high: float) -> dict[str, Any] | None:
+    """Integer arithmetic that puts every value of an integer type in the bin that float64 does, if there is any."""
+    scale, shift = count / (high - low), 31 - count.bit_length()
+    values = np.arange(max(math.ceil(low), 0), min(max(math.ceil(high), 0), 1 << 8 * dtype.itemsize))
+    if not values.size:
+        return None
+    bins = np.clip(np.floor(values * scale - scale * low), 0, count - 1).astype(np.int64)
+    step = math.ceil(min(scale, count) * 2**shift)
+    products = (values - values[0]) * step
+    offset = max(int(((bins << shift) - products).max()), 0)
+    if not np.array_equal(products + offset >> shift, bins):
+        return None
+    numbers = {"first": values[0], "width": values.size, "scale": step, "offset": offset, "shift": shift}
+    return {name: np.uint32(number) for name, number in numbers.items()}
+
+
 def _binned(channel: Value, before: Value | None, count: int, low: float, high: float) -> Value:
     """Each pixel's index among the bins of this and the earlier dimensions."""
-    scale = count / (high - low)
     sources = [channel] if before is None else [channel, before]
-    options: dict[str, Any]
-    if channel.dtype == types.U8:
-        values = np.arange(256)
-        bins = np.clip(np.floor(values * scale - scale * low), 0, count - 1)
-        bins = np.where((values >= low) & (values < high), bins, -1).astype(np.int32)
-        options = {"args": {"count": count}, "tables": {"bins": bins}}
-    else:
-        real = precise.real(channel)
-        args = {"count": count, "low": np.float32(low), "high": np.float32(high)}
+    args = _fixed_point(channel.dtype, count, low, high) if channel.dtype.kind == "u" and low < 1 << 16 else None
+    macros = {}
+    if args is None:
+        scale, real = count / (high - low), precise.real(channel)
+        args = {"low": np.float32(low), "high": np.float32(high)}
         args |= {"scale": precise.encoded(scale, real), "offset": precise.encoded(-scale * low, real)}
-        options = {"args": args, "macros": {"REAL_T": real}}
-    return point("imgproc/histogram.cl:bin", *sources, dtype=types.S32, cost=6, **options)
+        macros = {"REAL_T": real}
+    function = "imgproc/histogram.cl:bin"
+    return point(function, *sources, dtype=types.S32, macros=macros, args={"count": count, **args}, cost=6)
 
 
 def _listed(name: str, value: Any, low: int, high: int) -> list[int]:
@@ -155,4 +168,5 @@ def calcHist(
         shown = Text("one array") if isinstance(images, (Array, np.ndarray)) else images
         raise bad("images", shown, "a list of images, such as [image]")
     earlier = optional(hist if isinstance(hist, (Array, np.ndarray)) else None)
-    return run(_calc_hist, (optional(mask), earlier, *images), (channels, histSize, ranges, accumulate), hist)
+    args = [tuple(each) if type(each) is list else each for each in (channels, histSize, ranges, accumulate)]
+    return run(_calc_hist, (optional(mask), earlier, *images), tuple(args), hist)

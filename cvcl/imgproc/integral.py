@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from cvcl.core import checks
 from cvcl.core.depths import dtype_for
+from cvcl.core.folds import Fold, folded
 from cvcl.core.scan import group_size
 from cvcl.engine import types
 from cvcl.engine.array import Image
@@ -19,40 +20,49 @@ _DEPTHS = (types.U8, types.U16, types.S16, types.F32, types.F64)
 
 
 class _Shape(NamedTuple):
-    """Work-items in a group, bytes of sums that each holds, rows in a band, and rows whose loads are in flight."""
+    """Work-items in a group, bytes of sums that each holds, rows in a band, and work-items that share a column."""
 
     group: int
     run_bytes: int
     band: int
-    turns: int
+    lanes: int
 
 
-_CPU, _GPU = _Shape(1, 4096, 64, 1), _Shape(256, 64, 8, 8)
+_CPU, _GPU = _Shape(1, 4096, 64, 1), _Shape(256, 96, 8, 16)
+
+
+def _band_tops(src: Value, dtype: DType, squares: bool, shape: _Shape) -> Value:
+    """For each band, the column sums of all rows above it."""
+    sums = folded(src, True, Fold("ADD", dtype, dtype, "SQUARE" if squares else "VALUE"), shape.band)
+    group = floor_power_of_two(min(256, src.device.max_group))
+    lanes = min(shape.lanes, group)
+    return whole(
+        "imgproc/integral.cl:band_tops",
+        shape=image_shape(src.rows // shape.band + 1, src.cols, src.cn),
+        dtype=dtype,
+        grid=(src.cols * src.cn * lanes,),
+        group=(group,),
+        macros={"GROUP": group, "LANES": lanes},
+        tables={"sums": sums},
+    )
 
 
 def summed_area(src: Value, dtype: DType, squares: bool = False) -> Value:
     """The sums of the pixels, or of their squares, above and left of each corner. int32 sums wrap."""
     shape = _GPU if schedule_for(src.device).wide else _CPU
+    tops = _band_tops(src, dtype, squares, shape)
     length = floor_power_of_two(shape.run_bytes // (dtype.itemsize * src.cn))
-    bands, elements = src.rows // shape.band + 1, length * src.cn
-    macros = {"LENGTH": length, "BAND": shape.band, "TURNS": shape.turns, "SQUARES": squares}
-
-    def stage(function: str, *sources: Value, rows: int, cols: int, groups: int, local: int) -> Value:
-        group = group_size(src, min(shape.group, src.device.local_bytes // (local * dtype.itemsize)))
-        return whole(
-            f"imgproc/integral.cl:{function}",
-            *sources,
-            shape=image_shape(rows, cols, src.cn),
-            dtype=dtype,
-            grid=(groups * group,),
-            group=(group,),
-            macros={**macros, "GROUP": group},
-            reach=length,
-        )
-
-    tops = stage("band_tops", src, rows=bands, cols=src.cols, groups=-(-src.cols // length), local=2 * elements)
-    return stage(
-        "bands", src, tops, rows=src.rows + 1, cols=src.cols + 1, groups=bands, local=elements + 1 + 2 * src.cn
+    group = group_size(src, min(shape.group, src.device.local_bytes // (((length + 2) * src.cn + 1) * dtype.itemsize)))
+    return whole(
+        "imgproc/integral.cl:bands",
+        src,
+        tops,
+        shape=image_shape(src.rows + 1, src.cols + 1, src.cn),
+        dtype=dtype,
+        grid=(tops.rows * group,),
+        group=(group,),
+        macros={"LENGTH": length, "BAND": shape.band, "SQUARES": squares, "GROUP": group},
+        reach=length,
     )
 
 

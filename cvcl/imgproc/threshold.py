@@ -9,10 +9,10 @@ from cvcl.core import checks
 from cvcl.core.border import BORDER_REPLICATE
 from cvcl.core.convert import converted
 from cvcl.core.masking import run_masked
+from cvcl.core.sums import uploading_once
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import optional, read, run
-from cvcl.engine.fuse import fuse
 from cvcl.engine.graph import Value, point
 from cvcl.errors import bad, public
 from cvcl.imgproc.box import box_filter
@@ -45,13 +45,14 @@ def thresholded(src: Value, thresh: Any, maxval: Any, mode: Any) -> Value:
     """The builder of `threshold`'s plain modes."""
     checks.array("src", src, types.NUMERIC)
     mode = checks.choice("type", mode, _MODES)
-    limit, under = checks.number("thresh", thresh), False
+    limit, top = checks.number("thresh", thresh), checks.number("maxval", maxval)
     if src.dtype.kind != "f":
         limit = _floor(limit)
-        under = limit < np.iinfo(src.dtype).min
-    maxval = checks.number("maxval", maxval)
-    top = (0 if under else limit) if mode == THRESH_TRUNC else maxval
-    args = {"limit": checks.cast(limit, src.dtype), "top": checks.cast(top, src.dtype), "under": np.uint8(under)}
+        if limit < np.iinfo(src.dtype).min:
+            # Every pixel is above it. No limit of the type says that, but the opposite mode at the highest does.
+            limit, top = math.inf, top if mode == THRESH_BINARY else 0
+            mode = THRESH_TOZERO_INV if mode == THRESH_TOZERO else THRESH_BINARY_INV
+    args = {"limit": checks.cast(limit, src.dtype), "top": checks.cast(top, src.dtype)}
     return point("imgproc/threshold.cl:threshold", src, dtype=src.dtype, macros={"MODE": mode}, args=args)
 
 
@@ -59,14 +60,17 @@ def _used(src: Image, thresh: float) -> float:
     return float(thresh if src.dtype.kind == "f" else _floor(thresh))
 
 
+def _check_only(src: Value) -> None:
+    checks.array("src", src, types.NUMERIC)
+
+
 def _levels_in_use(src: Value, mask: Value | None, search: int) -> Value:
     checks.image("src", src, (types.U8, types.U16) if search == THRESH_OTSU else (types.U8,), [1])
     return histogram(src, mask, 1 << 8 * src.dtype.itemsize, types.S64)
 
 
-@fuse
+@uploading_once
 def _with_flags(src: Image, dst: Any, mask: Any, thresh: Any, maxval: Any, flags: Any) -> tuple[float, Image]:
-    """`threshold` in full. It is fused so that an ndarray is uploaded once for both passes."""
     flags = checks.integer("type", flags, 0)
     mode, search = checks.choice("type", flags & ~_FLAGS, _MODES), flags & (THRESH_OTSU | THRESH_TRIANGLE)
     thresh, maxval = checks.number("thresh", thresh), checks.number("maxval", maxval)
@@ -75,8 +79,7 @@ def _with_flags(src: Image, dst: Any, mask: Any, thresh: Any, maxval: Any, flags
     if search:
         thresh = read(_levels_in_use, (src, optional(mask)), (search,), otsu if search == THRESH_OTSU else triangle)
     if flags & THRESH_DRYRUN:
-        # A result that nothing holds is checked and never computed.
-        run(thresholded, (src,), (thresh, maxval, mode))
+        run(_check_only, (src,))
         return _used(src, thresh), dst
     result = run_masked(thresholded, (src,), (thresh, maxval, mode), dst, mask)
     return _used(src, thresh), result
@@ -89,8 +92,7 @@ def threshold(src: Image, thresh: float, maxval: float, type: int, dst: Image | 
     Fuses. THRESH_OTSU and THRESH_TRIANGLE first wait for a histogram.
     """
     if not isinstance(type, int) or type & _FLAGS:
-        both: tuple[float, Image] = _with_flags(src, dst, None, thresh, maxval, type)
-        return both
+        return _with_flags(src, dst, None, thresh, maxval, type)
     result = run(thresholded, (src,), (thresh, maxval, type), dst)
     return _used(src, thresh), result
 
@@ -100,8 +102,7 @@ def thresholdWithMask(
     src: Image, dst: Image | None, mask: Image | None, thresh: float, maxval: float, type: int
 ) -> tuple[float, Image]:
     """As `threshold`, for the pixels under `mask`. The others keep the values of a `dst` that fits, or are 0."""
-    both: tuple[float, Image] = _with_flags(src, dst, mask, thresh, maxval, type)
-    return both
+    return _with_flags(src, dst, mask, thresh, maxval, type)
 
 
 def _adaptive(src: Value, max_value: Any, method: Any, mode: Any, block_size: Any, offset: Any) -> Value:

@@ -30,7 +30,8 @@ def check_statistics():
 
 
 def test_statistics_stay_accurate():
-    subprocess.run([sys.executable, __file__], env={**os.environ, "CVCL_LIMITS": "fp64=0"}, check=True, timeout=600)
+    env = {**os.environ, "CVCL_LIMITS": "fp64=0", "PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, __file__], env=env, check=True, timeout=600)
 
 
 if __name__ == "__main__":

@@ -40,7 +40,8 @@ INLINE WORK_T FN(term)(SRC_T value)
     return value;
 #else
     const WORK_T wide = P_OF(WORK_T, SRC_T, value);
-    return IS(TERM, SQUARE) ? P_MUL(WORK_T, wide, wide) : IS(TERM, ABSOLUTE) && value < 0 ? P_SUB(WORK_T, 0, wide) : wide;
+    if (IS(TERM, SQUARE)) return P_MUL(WORK_T, wide, wide);
+    return IS(TERM, ABSOLUTE) && value < 0 ? P_SUB(WORK_T, 0, wide) : wide;
 #endif
 }
 
@@ -95,7 +96,7 @@ KERNEL
     FOR_RUN(e, used * SRC_CN, ELEMENTS) totals[e] = FN(neutral)();
     if (DOWN ? width > 0 : first + line < SRC_ROWS) {
         const int step = DOWN ? 1 : LENGTH;
-        PRAGMA(unroll TURNS) for (int at = start + lane * step; at < end; at += lanes * step) {
+        for (int at = start + lane * step; at < end; at += lanes * step) {
             SRC_T run[ELEMENTS] RUN_ALIGNED;
             const int n = DOWN ? used : min(LENGTH, end - at);
             SRC_RUN(DOWN ? left : at, DOWN ? at : first + line, WIDE ? LENGTH : n, run);

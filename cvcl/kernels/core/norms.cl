@@ -1,7 +1,11 @@
 #include "core/precise.h"
 
 // An integer's distance is in the unsigned type of its size, which always holds it.
-#define DISTANCE(a, b) ((a) > (b) ? (DST_T)(a) - (DST_T)(b) : (DST_T)(b) - (DST_T)(a))
+#if IS_FLOAT(DST_T)
+#define DISTANCE(a, b) ((a) - (b) < 0 ? (b) - (a) : (a) - (b))
+#else
+#define DISTANCE(a, b) ((DST_T)MAX(a, b) - (DST_T)MIN(a, b))
+#endif
 
 #ifdef USE_size_of
 INLINE DST_T FN(size_of)(SRC_T a) { return DISTANCE(a, (SRC_T)0); }
@@ -29,12 +33,14 @@ INLINE uchar FN(bits_apart)(uchar a, uchar b) { return FN(bits)(a ^ b); }
 KERNEL
 {
     CONTEXT;
-    const REAL_T low = RANGE ? TOTAL(0) : 0, high = TOTAL(LAST), span = ROOT ? P_SQRT(REAL_T, high) : P_SUB(REAL_T, high, low);
+    const REAL_T low = RANGE ? TOTAL(0) : 0, high = TOTAL(LAST);
+    const REAL_T span = ROOT ? P_SQRT(REAL_T, high) : P_SUB(REAL_T, high, low);
     const bool scales = P_AS(REAL_T, float, span) > 0x1p-52f;
     const REAL_T factor = scales ? P_DIV(REAL_T, ARG(width), span) : 0;
     DST[0] = P_AS(REAL_T, DST_T, factor);
     // From the factor as it is stored, so that the lowest value lands on the range's start.
-    DST[1] = P_AS(REAL_T, DST_T, P_SUB(REAL_T, ARG(start), scales ? P_MUL(REAL_T, low, P_OF(REAL_T, DST_T, DST[0])) : 0));
+    const REAL_T moved = scales ? P_MUL(REAL_T, low, P_OF(REAL_T, DST_T, DST[0])) : 0;
+    DST[1] = P_AS(REAL_T, DST_T, P_SUB(REAL_T, ARG(start), moved));
 }
 #endif
 

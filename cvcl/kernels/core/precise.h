@@ -1,4 +1,4 @@
-// Arithmetic for totals, by their type T. An int or a long is exact and a double is itself. A ulong stands in for a
+// Arithmetic for totals, by their type T. Integers are exact and floats are themselves, but a ulong stands in for a
 // double on devices without one: it holds two floats, whose sum is the number, with about 46 bits and a float's range.
 #define P_OF(T, FROM, v) PASTE(of_, T)(FROM, v)
 #define P_ADD(T, a, b) PASTE(add_, T)(a, b)
@@ -22,6 +22,11 @@
 #define mul_long PLAIN_MUL
 #define sub_long(a, b) ((a) - (b))
 #define value_long(TO, a) SAT(TO, long, a)
+#define of_float(FROM, v) ((float)(v))
+#define add_float PLAIN_ADD
+#define mul_float PLAIN_MUL
+#define sub_float sub_long
+#define value_float(TO, a) SAT(TO, float, a)
 #define of_double(FROM, v) ((double)(v))
 #define add_double PLAIN_ADD
 #define mul_double PLAIN_MUL

@@ -11,7 +11,7 @@ KERNEL
     const int blocks = ARG(blocks), share = (blocks + GROUP - 1) / GROUP;
     const int first = get_local_id(0) * share, end = min(first + share, blocks);
     int sum = 0, total;
-    for (int at = first; at < end; at++) sum += TABLE(totals)[at];
+    PRAGMA(unroll 8) for (int at = first; at < end; at++) sum += TABLE(totals)[at];
     FN(scan)(&sum, &total, shared, GROUP);
     for (int at = first; at < end; at++) DST[at] = sum, sum += TABLE(totals)[at];
     if (get_local_id(0) == 0) DST[blocks] = total;

@@ -39,7 +39,22 @@ INLINE void FN(sums_add)(CTX, DST_T *total, RUNS, const int n, long index)
     SQUARE_T squares[LANES];
     int count = 0;
     EACH(c, LANES) sum[c] = 0, squares[c] = 0;
-    FOR_RUN(i, n, RUN) {
+#if LOOPS && BYTES(SRC_T) == 1 && !SQUARES && !MASKED && RUN >= 256
+    // Sixteen bytes first add up in a short, whatever their channel; that takes no shuffles and half the vectors.
+    const bool folds = n == RUN;
+    if (folds) {
+        short folded[RUN / 16 * SRC_CN] RUN_ALIGNED;
+        FOR_RUN(e, RUN / 16 * SRC_CN, RUN) {
+            short sixteen = 0;
+            EACH(k, 16) sixteen += run[k * (RUN / 16 * SRC_CN) + e];
+            folded[e] = sixteen;
+        }
+        FOR_RUN(i, RUN / 16, RUN) { EACH(c, SRC_CN) sum[LANE(c)] += folded[i * SRC_CN + c]; }
+    }
+#else
+    const bool folds = false;
+#endif
+    FOR_RUN(i, folds ? 0 : n, RUN) {
         count += SELECTED(i);
         EACH(c, SRC_CN) {
             const SRC_T read = run[i * SRC_CN + c], value = SELECTED(i) ? read : 0;

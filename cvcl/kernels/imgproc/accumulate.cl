@@ -14,9 +14,10 @@ INLINE DST_T FN(accumulate_weighted)(DST_T total, SRC1_T value, DST_T alpha)
 #endif
 
 #ifdef USE_blend
-INLINE DST_T FN(blend)(SRC_T a, SRC_T b, float weight_a, float weight_b)
+INLINE void FN(blend)(const SRC_T *a, const SRC_T *b, const float *weight_a, const float *weight_b, DST_T *out)
 {
     // cv2's guard against two zero weights.
-    return SAT(DST_T, float, (a * weight_a + b * weight_b) / (weight_a + weight_b + 1e-5f));
+    const float unit = 1 / (*weight_a + *weight_b + 1e-5f);
+    EACH(c, DST_CN) out[c] = SAT(DST_T, float, (a[c] * *weight_a + b[c] * *weight_b) * unit);
 }
 #endif

@@ -72,12 +72,18 @@ INLINE SRC_T FN(shift_down)(SRC_T value) { return value >> SHIFT; }
 #endif
 
 #ifdef USE_blend_tiles
+// Adding this rounds a small float, and leaves the integer in its low bits. GPUs convert at a fraction of that speed.
+#define ROUNDER 0x1.8p23f
+#define AS_FLOAT(integer) (as_float(as_int(ROUNDER) | (integer)) - ROUNDER)
+#define ROUNDED(number) (as_int((number) + ROUNDER) - as_int(ROUNDER))
+
 // The cell that holds a coordinate, and how far along it that is.
-INLINE int FN(cell)(int at, float step, int tiles, float *along)
+INLINE int FN(cell)(float at, float step, int tiles, float *along)
 {
-    const float place = at * step - 0.5f, before = FLOOR(float, place);
+    const float place = at * step - 0.5f, nearest = place + ROUNDER - ROUNDER;
+    const float before = nearest > place ? nearest - 1 : nearest;
     *along = place - before;
-    return CLAMP((int)before + 1, 0, tiles);
+    return MIN((uint)(ROUNDED(before) + 1), (uint)tiles);
 }
 
 INLINE void FN(blend_tiles_run)(CTX, int x, int y, const int n, DST_T *out)
@@ -89,19 +95,19 @@ INLINE void FN(blend_tiles_run)(CTX, int x, int y, const int n, DST_T *out)
     const int cell_y = FN(cell)(y, ARG(step_y), down, &lower);
     FOR_RUN(i, n, RUN) {
         float right, levels[4];
-        const int cell_x = FN(cell)(x + i, ARG(step_x), across, &right), bin = run[i] >> SHIFT;
+        const int cell_x = FN(cell)((float)x + i, ARG(step_x), across, &right), bin = run[i] >> SHIFT;
 #if CELLS
         const uint four = ((__global const uint *)TABLE(levels))[(cell_y * (across + 1) + cell_x) * BINS + bin];
-        EACH(k, 4) levels[k] = (int)(four >> 8 * k & 255);
+        EACH(k, 4) levels[k] = AS_FLOAT(four >> 8 * k & 255);
 #else
         EACH(k, 4) {
             const int tile = CLAMP(cell_y - 1 + k / 2, 0, down - 1) * across + CLAMP(cell_x - 1 + k % 2, 0, across - 1);
-            levels[k] = TABLE(levels)[tile * BINS + bin];
+            levels[k] = AS_FLOAT(TABLE(levels)[tile * BINS + bin]);
         }
 #endif
         const float above = levels[0] * (1 - right) + levels[1] * right;
         const float below = levels[2] * (1 - right) + levels[3] * right;
-        out[i] = SAT(DST_T, float, above * (1 - lower) + below * lower) << SHIFT;
+        out[i] = ROUNDED(above * (1 - lower) + below * lower) << SHIFT;
     }
 }
 

@@ -2,10 +2,10 @@
 #include "core/precise.h"
 
 // Adds one channel's bin to the index of the dimensions before it. -1 stands for a pixel that is not counted.
-#if BYTES(SRC_T) == 1
-#define BINNING int count, __global const int *bins
-#else
+#ifdef REAL_T
 #define BINNING int count, float low, float high, REAL_T scale, REAL_T offset
+#else
+#define BINNING int count, uint first, uint width, uint scale, uint offset, uint shift
 #endif
 #ifdef SRC1_T
 INLINE int FN(bin)(SRC_T value, int before, BINNING)
@@ -15,8 +15,8 @@ INLINE int FN(bin)(SRC_T value, BINNING)
 {
     const int before = 0;
 #endif
-#if BYTES(SRC_T) == 1
-    const int bin = bins[value];
+#ifndef REAL_T
+    const int bin = value - first < width ? (int)((value - first) * scale + offset >> shift) : -1;
 #else
     const bool inside = (value >= low) & (value < high);
     const REAL_T place = P_ADD(REAL_T, P_MUL(REAL_T, P_OF(REAL_T, SRC_T, inside ? value : 0), scale), offset);
@@ -27,9 +27,9 @@ INLINE int FN(bin)(SRC_T value, BINNING)
 #endif
 
 #ifdef USE_count
-// Counts the values below `bins` in each tile of an image, where the mask, if there is one, is set. `parts` groups share
-// a tile. With SLOTS, each counts in local memory and leaves a row of the result. With COPIES, a lone work-item has that
-// many rows, so that equal neighbours do not wait for each other. Otherwise all add to the tile's row, which starts at 0.
+// Counts the values below `bins` in each tile of an image, where the mask, if there is one, is set. `parts` groups
+// share a tile. With SLOTS, each counts in local memory and leaves a row of the result. With COPIES, a lone work-item
+// has that many rows, so that equal neighbours do not wait for each other. Otherwise all add to a row of zeros.
 KERNEL
 {
     CONTEXT;

@@ -1,42 +1,39 @@
-// An integral image in two launches: column sums above each band of BAND rows, then each band by one work-group.
-#if defined(USE_band_tops) || defined(USE_bands)
-#include "core/scan.h"
-#define ELEMENTS (LENGTH * SRC_CN)
-
-INLINE void FN(add_row)(CTX, int x, int y, int n, DST_T *columns)
-{
-    SRC_T run[ELEMENTS] RUN_ALIGNED;
-    const int used = WIDE ? LENGTH : n;
-    SRC_RUN(x, y, used, run);
-    FOR_RUN(e, used * SRC_CN, ELEMENTS) columns[e] += SQUARES ? (DST_T)run[e] * (DST_T)run[e] : (DST_T)run[e];
-}
-#endif
+// An integral image in three launches: the column sums of each band of BAND rows, those above each band, and then each
+// band by one work-group.
 
 #ifdef USE_band_tops
-// A group has one run of columns, and each of its work-items a band at a time.
-GROUP_SCAN(FN(scan), DST_T, ELEMENTS)
+// A group has WIDTH columns, and its work-items share the bands of each.
+#define WIDTH (GROUP / LANES)
 
 KERNEL
 {
     CONTEXT;
-    __local DST_T shared[GROUP > 1 ? 2 * GROUP * ELEMENTS : 1];
-    const int x = get_group_id(0) * LENGTH, n = min(LENGTH, SRC_COLS - x);
-    DST_T above[ELEMENTS] RUN_ALIGNED, columns[ELEMENTS] RUN_ALIGNED, totals[ELEMENTS] RUN_ALIGNED;
-    FOR_RUN(e, ELEMENTS, ELEMENTS) above[e] = 0;
-    for (int first = 0; first < DST_ROWS; first += GROUP) {
-        const int band = first + get_local_id(0), top = band * BAND;
-        FOR_RUN(e, ELEMENTS, ELEMENTS) columns[e] = 0;
-        PRAGMA(unroll TURNS) for (int row = 0; row < BAND; row++)
-            if (top + row < SRC_ROWS) FN(add_row)(ctx, x, top + row, n, columns);
-        FN(scan)(columns, totals, shared, GROUP);
-        FOR_RUN(e, ELEMENTS, ELEMENTS) columns[e] += above[e], above[e] += totals[e];
-        if (band < DST_ROWS) { FOR_RUN(e, n * SRC_CN, ELEMENTS) DST[((long)band * DST_COLS + x) * SRC_CN + e] = columns[e]; }
+    const int item = get_local_id(0), lane = item / WIDTH, share = (DST_ROWS + LANES - 1) / LANES;
+    const long pitch = (long)DST_COLS * DST_CN, column = get_group_id(0) * WIDTH + item % WIDTH;
+    const int first = lane * share, end = column < pitch ? min(first + share, DST_ROWS) : 0;
+    __global const DST_T *above = TABLE(sums) + column - pitch;
+    DST_T sum = 0;
+#if LANES > 1
+    __local DST_T shared[GROUP];
+    PRAGMA(unroll 8) for (int band = max(first, 1); band < end; band++) sum += above[band * pitch];
+    shared[item] = sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    sum = 0;
+    for (int earlier = 0; earlier < lane; earlier++) sum += shared[earlier * WIDTH + item % WIDTH];
+#endif
+    // Loads come before stores, so that several are in flight.
+    for (int band = first; band < end; band += 8) {
+        DST_T next[8];
+        EACH(k, 8) next[k] = band + k > 0 && band + k < end ? above[(band + k) * pitch] : 0;
+        EACH(k, 8) if (band + k < end) DST[(band + k) * pitch + column] = sum += next[k];
     }
 }
 #endif
 
 #ifdef USE_bands
+#include "core/scan.h"
 GROUP_SCAN(FN(scan), DST_T, SRC_CN)
+#define ELEMENTS (LENGTH * SRC_CN)
 // An odd pitch spreads the work-items over the banks of local memory.
 #define PITCH (ELEMENTS | 1)
 
@@ -47,30 +44,52 @@ KERNEL
     const int item = get_local_id(0), top = get_group_id(0) * BAND, rows = min(BAND, DST_ROWS - top);
     DST_T before[BAND * SRC_CN];
     for (int e = 0; e < BAND * SRC_CN; e++) before[e] = 0;
-    for (int e = item; e < rows * SRC_CN; e += GROUP) DST[(long)(top + e / SRC_CN) * DST_COLS * SRC_CN + e % SRC_CN] = 0;
+    for (int e = item; e < rows * SRC_CN; e += GROUP)
+        DST[(long)(top + e / SRC_CN) * DST_COLS * SRC_CN + e % SRC_CN] = 0;
 
     for (int left = 0; left < SRC_COLS; left += GROUP * LENGTH) {
         const int x = left + item * LENGTH, n = clamp(SRC_COLS - x, 0, LENGTH), used = WIDE ? LENGTH : n;
-        DST_T columns[ELEMENTS] RUN_ALIGNED;
+        DST_T columns[ELEMENTS] __attribute__((aligned(64)));
+        SRC_T run[ELEMENTS] RUN_ALIGNED;
         SRC1_RUN(min(x, SRC_COLS), get_group_id(0), used, columns);
         for (int row = 0; row < rows; row++) {
             __global DST_T *to = DST + ((long)(top + row) * DST_COLS + left + 1) * SRC_CN;
             DST_T sums[SRC_CN], totals[SRC_CN];
-            if (row && n) FN(add_row)(ctx, x, top + row - 1, n, columns);
+            if (row) {
+                FOR_RUN(e, used * SRC_CN, ELEMENTS) columns[e] += (DST_T)run[e] * (SQUARES ? (DST_T)run[e] : 1);
+            }
+            // The next row is on its way while this one is summed.
+            SRC_RUN(min(x, SRC_COLS), min(top + row, SRC_ROWS - 1), used, run);
 #if GROUP == 1
             EACH(c, SRC_CN) sums[c] = before[row * SRC_CN + c];
-            PRAGMA(unroll 8) for (int i = 0; i < n; i++) {
+            int i = 0;
+#if SRC_CN == 1
+            // Eight sums in three steps, which no compiler finds by itself.
+            typedef PASTE(DST_T, 8) Eight;
+            const Eight zeros = 0;
+            for (Eight carried = sums[0]; i + 8 <= n; i += 8) {
+                Eight eight = *(const Eight *)(columns + i);
+                eight += (Eight)(zeros.s0, eight.s012, eight.s3456);
+                eight += (Eight)(zeros.s01, eight.s0123, eight.s45);
+                eight += (Eight)(zeros.lo, eight.lo);
+                const union { Eight all; DST_T each[8]; } out = {eight + carried};
+                EACH(k, 8) to[i + k] = out.each[k];
+                carried += eight.s7;
+                sums[0] = carried.s0;
+            }
+#endif
+            PRAGMA(clang loop vectorize(disable)) for (; i < n; i++) {
                 EACH(c, SRC_CN) to[i * SRC_CN + c] = sums[c] += columns[i * SRC_CN + c];
             }
             EACH(c, SRC_CN) before[row * SRC_CN + c] = sums[c];
 #else
             // What lies past the row's end only reaches sums that are never stored.
             EACH(c, SRC_CN) sums[c] = 0;
-            EACH(i, LENGTH) { EACH(c, SRC_CN) sums[c] += columns[i * SRC_CN + c]; }
+            EACH(e, ELEMENTS) sums[e % SRC_CN] += columns[e];
             FN(scan)(sums, totals, shared, GROUP);
             EACH(c, SRC_CN) sums[c] += before[row * SRC_CN + c], before[row * SRC_CN + c] += totals[c];
             // Through local memory, so that neighbouring work-items store neighbouring elements.
-            EACH(i, LENGTH) { EACH(c, SRC_CN) staged[item * PITCH + i * SRC_CN + c] = sums[c] += columns[i * SRC_CN + c]; }
+            EACH(e, ELEMENTS) staged[item * PITCH + e] = sums[e % SRC_CN] += columns[e];
             barrier(CLK_LOCAL_MEM_FENCE);
             EACH(turn, ELEMENTS) {
                 const uint e = turn * GROUP + item;
@@ -83,8 +102,8 @@ KERNEL
 #endif
 
 #ifdef USE_diagonal
-// A tilted sum is, over the rows above, a row's sum up to a rising diagonal less its sum up to a falling one. A work-item
-// walks down one diagonal of one channel; the launch for the FALLING ones subtracts from that for the others.
+// A tilted sum is, over the rows above, a row's sum up to a rising diagonal less its sum up to a falling one. A
+// work-item walks down one diagonal of one channel; the launch for the FALLING ones subtracts from the other's result.
 KERNEL
 {
     CONTEXT;

@@ -1,14 +1,13 @@
 #ifdef USE_threshold
-// `under` says that the threshold lies below every value of the type.
-INLINE SRC_T FN(threshold)(SRC_T value, SRC_T limit, SRC_T top, uchar under)
+// The modes are cv2's, and so is the side on which each puts NaN.
+INLINE SRC_T FN(threshold)(SRC_T value, SRC_T limit, SRC_T top)
 {
-    const bool above = (value > limit) | under, within = (value <= limit) & !under;
     const SRC_T zero = 0;
-    return MODE == 0 ? (above ? top : zero)
-         : MODE == 1 ? (within ? top : zero)
-         : MODE == 2 ? (above ? top : value)
-         : MODE == 3 ? (within ? zero : value)
-                     : (above ? zero : value);
+    return MODE == 0 ? (value > limit ? top : zero)
+         : MODE == 1 ? (value <= limit ? top : zero)
+         : MODE == 2 ? (value > limit ? limit : value)
+         : MODE == 3 ? (value <= limit ? zero : value)
+                     : (value > limit ? zero : value);
 }
 #endif
 
