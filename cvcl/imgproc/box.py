@@ -37,7 +37,9 @@ def _box_fold(src: Value, dtype: DType, longest: int, area: int, normalize: bool
         # cv2 divides these by a rounded 23-bit reciprocal, which decides how ties fall.
         inverse, rest = divmod(1 << 23, area)
         up = 2 * rest >= area
-        return Fold(mid, work, dtype, "DIVIDE", {"half_area": area // 2 + (not up), "inverse": inverse + up})
+        inverse = 2 * (inverse + up)
+        args = {"inverse": np.uint32(inverse), "rounding": np.uint32((area // 2 + (not up)) * inverse)}
+        return Fold(mid, work, dtype, "DIVIDE", args)
     return Fold(mid, work, dtype, "SCALE", {"scale": types.float_for(src.dtype, dtype).type(1 / area)})
 
 
@@ -73,6 +75,13 @@ def box_filter(src: Value, roi: Roi, ddepth: Any, ksize: Any, anchor: Any, norma
     # A float sum that slides needs float64, or it drifts.
     if max(width, height) <= limit or (src.dtype.kind == "f" and not src.device.fp64):
         return separable(src, place, width, height, fold)
+    result = _sliding(src, place, width, height, fold)
+    # The last bits of a float sum that slides depend on where it started, so tiles would not repeat them.
+    return result if src.dtype.kind == "f" and height > limit else place.local(result, src, (width, height))
+
+
+def _sliding(src: Value, place: Placement, width: int, height: int, fold: Fold) -> Value:
+    limit = limits_for(src).split
     if height > 1:
         # The column sums reach as far as the rows' windows will, so those never meet a border.
         x, y, cols, rows = place.rectangle(src)
@@ -87,7 +96,7 @@ def box_filter(src: Value, roi: Roi, ddepth: Any, ksize: Any, anchor: Any, norma
     if width <= limit or src.dtype.kind == "f":
         return separable(src, place, width, 1, fold._replace(mid=fold.work))
     args = {**fold.args, "side": width}
-    return place.gather("imgproc/running.cl:slide_across", src, fold.macros, args, dtype=dtype)
+    return place.gather("imgproc/running.cl:slide_across", src, fold.macros, args, dtype=fold.dtype)
 
 
 @public

@@ -82,7 +82,11 @@ def gaussian_blur(src: Value, roi: Roi, ksize: Any, sigma_x: Any, sigma_y: Any, 
     across, down = lines
     place = Placement(roi, (len(across) // 2, len(down) // 2), border)
     if src.dtype in _FIXED_POINT:
-        return separable(src, place, across, down, Fold(*_FIXED_POINT[src.dtype], src.dtype, "SHIFT_DOWN"))
+        mid, work = _FIXED_POINT[src.dtype]
+        if src.dtype == types.U8 and not ((across % 16).any() or (down % 16).any()):
+            # The default 3x3 and 5x5 kernels are in 16ths, so their totals fit 16 bits.
+            across, down, work = across // 16, down // 16, types.U16
+        return separable(src, place, across, down, Fold(mid, work, src.dtype, "SHIFT_DOWN"))
     return correlated_apart(src, place, across, down, src.dtype)
 
 

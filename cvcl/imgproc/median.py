@@ -9,7 +9,7 @@ from cvcl.core.border import BORDER_REPLICATE, bordered
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import run
-from cvcl.engine.graph import Value, Window, copied, whole
+from cvcl.engine.graph import Value, copied, whole
 from cvcl.engine.schedule import floor_power_of_two
 from cvcl.errors import bad, public
 from cvcl.imgproc.windows import DEPTHS, Placement
@@ -46,10 +46,9 @@ def _median(src: Value, ksize: Any) -> Value:
     place = Placement(None, (side // 2, side // 2), BORDER_REPLICATE)
     if side == 1:
         return copied(src)
-    if side == 3:
-        return place.stencil("imgproc/median.cl:median3", src, Window(3, 3, src.dtype, 3), dtype=src.dtype, cost=18)
-    if side == 5:
-        return place.local(place.gather("imgproc/median.cl:median5", src, extra=4, dtype=src.dtype), src, (5, 5))
+    if side <= 5:
+        made = place.gather("imgproc/median.cl:median", src, {"SIDE": side}, extra=side - 1, dtype=src.dtype)
+        return place.local(made, src, (side, side))
     if src.dtype != types.U8:
         raise bad("ksize", ksize, f"1, 3 or 5 for {src.dtype}; larger windows need uint8")
     return place.local(_by_histogram(src, side, place.shape(src)), src, (side, side))

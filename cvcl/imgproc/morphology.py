@@ -41,7 +41,7 @@ _OPERATIONS = dict(enumerate(f"MORPH_{name}" for name in _NAMES))
 # Each iteration of a kernel that is not a full rectangle is a launch.
 _MAX_ITERATIONS = 1000
 # A wide rectangle is covered by a block of this side, then by passes that each join this many earlier results.
-_BLOCK, _JOINED = 6, 8
+_BLOCK, _JOINED = 16, 8
 
 
 @public
@@ -74,7 +74,7 @@ def _comb(side: int, covered: int) -> NDArray[np.bool_]:
 
 def _rectangle(src: Value, place: Placement, width: int, height: int, fold: Fold) -> Value:
     """The extreme of a rectangle, in a number of passes that grows with the logarithm of its sides."""
-    if max(width, height) <= limits_for(src).joined:
+    if max(width, height) <= max(limits_for(src).joined, limits_for(src).tiled):
         return separable(src, place, width, height, fold)
     x, y, cols, rows = place.rectangle(src)
     wide, high = min(width, _BLOCK), min(height, _BLOCK)

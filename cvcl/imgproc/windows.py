@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cvcl.core import checks
-from cvcl.core.border import BORDER_REPLICATE, Roi, border_mode
+from cvcl.core.border import BORDER_REPLICATE, BORDER_WRAP, Roi, border_mode
 from cvcl.engine import types
 from cvcl.engine.array import Array
-from cvcl.engine.graph import Args, Macros, Value, Window, copied, gather, image_shape, stencil
+from cvcl.engine.graph import Args, Macros, Value, Window, copied, gather, image_shape, local, stencil, whole
 from cvcl.engine.schedule import schedule_for
 from cvcl.engine.types import DType
 from cvcl.engine.views import remapped
@@ -29,17 +29,20 @@ _NONE: Mapping[str, Any] = {}
 
 
 class Limits(NamedTuple):
-    """The largest windows that run as stencils, which are built for each size. Larger ones are swept in loops."""
+    """The largest windows whose kernels are built for each size. Larger ones are swept in loops."""
 
-    # The side of a separable window in one stencil, and in two.
+    # The side of a separable window in one stencil, in tiles of local memory, and in two stencils.
     joined: int
+    tiled: int
     split: int
     # The side of any other window.
     dense: int
 
 
-_IN_REGISTERS = Limits(joined=9, split=21, dense=7)
-_IN_LOOPS = Limits(joined=21, split=21, dense=7)
+_IN_REGISTERS = Limits(joined=7, tiled=31, split=21, dense=7)
+_IN_LOOPS = Limits(joined=21, tiled=0, split=21, dense=7)
+# A tile's source rows, and the work-items that share each.
+_TILE_ROWS, _TILE_SPANS = 64, 4
 
 
 def limits_for(src: Value) -> Limits:
@@ -68,6 +71,11 @@ class Placement(NamedTuple):
         outside = np.zeros(4, src.dtype) if self.outside is None else self.outside
         return {"left": x - self.anchor[0], "top": y - self.anchor[1], "outside": outside}
 
+    def suits_stencil(self, src: Value, width: int) -> bool:
+        """A GPU's stencil looks for the border only within a window's width of its result's ends."""
+        x, _, cols, _ = self.rectangle(src)
+        return (x + cols <= src.cols and self.anchor[0] < width) or not schedule_for(src.device).wide
+
     def stencil(self, function: str, src: Value, window: Window, **options: Any) -> Value:
         where: dict[str, Any] = {"anchor": self.anchor, "border": self.border, "border_value": self.outside}
         return stencil(function, src, window, roi=self.rectangle(src), **where, **options)
@@ -79,6 +87,11 @@ class Placement(NamedTuple):
         macros, args = {**macros, "BORDER": self.border}, {**self.args(src), **args}
         traits: dict[str, Any] = {"taps": 16, "has_run": True, "reach": (1, extra), "cost": 100}
         return gather(function, src, shape=self.shape(src), macros=macros, args=args, **traits, **options)
+
+    def local(self, result: Value, src: Value, size: tuple[int, ...]) -> Value:
+        """Declare that `result` reads `src` only through a window of (width, height), so that it can be tiled."""
+        radius = max(*self.anchor, *(side - 1 - at for side, at in zip(size, self.anchor, strict=True)))
+        return result if self.border == BORDER_WRAP else local(result, src, radius)
 
     def unchanged(self, src: Value) -> Value:
         """The pixels to compute, as they are."""
@@ -143,7 +156,9 @@ class Fold(NamedTuple):
     @property
     def macros(self) -> Macros:
         scale = {"SCALE_T": np.asarray(self.args["scale"]).dtype} if "scale" in self.args else {}
-        return {"WORK_T": self.work, "FOLD": self.op, "FINISH": self.finish, **scale}
+        # Fixed-point weights leave the result in the top of a total.
+        fraction = 8 * (self.work.itemsize // 2)
+        return {"WORK_T": self.work, "FOLD": self.op, "FINISH": self.finish, "FRACTION": fraction, **scale}
 
     @property
     def unfinished(self) -> Fold:
@@ -154,8 +169,10 @@ def separable(src: Value, place: Placement, across: Weights, down: Weights, fold
     """Fold along rows, then down columns. Each direction has an array of weights, or a count of unweighted taps."""
     width, height = _length(across), _length(down)
     limits = limits_for(src)
-    if max(width, height) <= limits.joined:
+    if max(width, height) <= limits.joined and place.suits_stencil(src, width):
         return _stencil(src, place, across, down, fold)
+    if height > 1 and max(width, height) <= limits.tiled and (made := _tiled(src, place, across, down, fold)):
+        return made
     if isinstance(down, int) and down == 1:
         return _line(src, place, across, 1, fold)
     if isinstance(across, int) and across == 1:
@@ -171,7 +188,7 @@ def _length(weights: Weights) -> int:
 def _line(src: Value, place: Placement, across: Weights, down: Weights, fold: Fold) -> Value:
     """A window of one row or one column."""
     shape = _length(down), _length(across)
-    if max(shape) <= limits_for(src).split:
+    if max(shape) <= limits_for(src).split and place.suits_stencil(src, shape[1]):
         return _stencil(src, place, across, down, fold)
     weights = across if shape[0] == 1 else down
     if isinstance(weights, int):
@@ -188,20 +205,53 @@ def _symmetry(weights: Weights) -> str:
     return "ODD" if odd else "ANY_WEIGHTS"
 
 
-def _stencil(src: Value, place: Placement, across: Weights, down: Weights, fold: Fold) -> Value:
+def _passes(src: Value, across: Weights, down: Weights, fold: Fold) -> tuple[dict[str, Any], Args]:
+    """The macros and numbers of imgproc/line.cl."""
     weight = next((each.dtype for each in (across, down) if not isinstance(each, int)), types.U8)
     lines = {"across": across, "down": down}
     args = {name: np.zeros(1, weight) if isinstance(each, int) else each for name, each in lines.items()}
+    macros = {**fold.macros, "WEIGHT_T": weight, "ACROSS": _symmetry(across), "DOWN": _symmetry(down)}
+    narrow = [src.dtype == types.U8 and each in (types.U8, types.U16) for each in (fold.mid, fold.work)]
+    macros["PAIRED_PASSES"] = sum(narrow) if schedule_for(src.device).wide else 0
+    if macros["PAIRED_PASSES"]:
+        macros["WORK_T"] = types.U32
+    return macros, {**args, **fold.args}
+
+
+def _stencil(src: Value, place: Placement, across: Weights, down: Weights, fold: Fold) -> Value:
+    macros, args = _passes(src, across, down, fold)
+    window = Window(_length(across), _length(down), types.U32 if macros["PAIRED_PASSES"] == 2 else fold.mid)
+    options = {"dtype": fold.dtype, "macros": macros, "args": args, "cost": window.width + window.height}
+    return place.stencil("imgproc/separable.cl:separable", src, window, **options)
+
+
+def _tiled(src: Value, place: Placement, across: Weights, down: Weights, fold: Fold) -> Value | None:
+    """Both passes in one kernel of its own, through local memory; None where the device or the types do not allow."""
     width, height = _length(across), _length(down)
-    return place.stencil(
-        "imgproc/separable.cl:separable",
+    span = (64 if src.cn == 1 else 32) // max(fold.mid.itemsize, 2)
+    quads, group = span * src.cn // 4, _TILE_ROWS * _TILE_SPANS
+    fits = group <= src.device.max_group and group * (quads | 1) * 4 * fold.mid.itemsize <= src.device.local_bytes
+    if not fits or src.cn > 4 or fold.mid.itemsize > 4 or fold.dtype == types.BOOL:
+        return None
+    parts = _TILE_ROWS // quads
+    depth = (_TILE_ROWS + 1 - height) // parts
+    macros, args = _passes(src, across, down, fold)
+    macros |= {"KW": width, "KH": height, "MID_T": fold.mid, "BORDER": place.border}
+    macros |= {"SPAN": span, "SPANS": _TILE_SPANS, "TILE_ROWS": _TILE_ROWS, "DEPTH": depth}
+    _, _, cols, rows = place.rectangle(src)
+    made = whole(
+        "imgproc/tiled.cl:tiled",
         src,
-        Window(width, height, fold.mid),
+        shape=place.shape(src),
         dtype=fold.dtype,
-        macros={**fold.macros, "WEIGHT_T": weight, "ACROSS": _symmetry(across), "DOWN": _symmetry(down)},
-        args={**args, **fold.args},
-        cost=width + height,
+        grid=(-(-cols // (_TILE_SPANS * span)) * group, -(-rows // (parts * depth))),
+        group=(group, 1),
+        macros=macros,
+        args={**place.args(src), **args},
+        rereads=3,
+        reach=span + width - 1,
     )
+    return place.local(made, src, (width, height))
 
 
 def dense(src: Value, place: Placement, taps: NDArray[Any], fold: Fold, weights: NDArray[Any] | None = None) -> Value:
@@ -223,11 +273,18 @@ def swept(src: Value, place: Placement, kernel: NDArray[Any], fold: Fold) -> Val
     taps = np.pad(kernel != 0, ((0, 0), (1, 1)))
     rows, starts = np.nonzero(taps[:, 1:] & ~taps[:, :-1])
     lengths = np.nonzero(taps[:, :-1] & ~taps[:, 1:])[1] - starts
+
     # One read serves a strip of neighbouring taps. Take the length that leaves the fewest reads.
-    strip = min((1, 8, 7, 6, 5, 4), key=lambda each: int((lengths // each + lengths % each).sum()))
-    whole = lengths // strip
-    strips = _spread(rows, starts, whole, strip)
-    singles = _spread(rows, starts + whole * strip, lengths % strip, 1)
+    def counts(strip: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        # An extreme may take a tap twice, so one more strip can end the stretch.
+        overlaps = (lengths > strip) & (fold.op != "SUM")
+        return np.where(overlaps, -(-lengths // strip), lengths // strip), np.where(overlaps, 0, lengths % strip)
+
+    strip = min((1, 8, 7, 6, 5, 4), key=lambda each: int(np.sum(counts(each))))
+    full, rest = counts(strip)
+    strips = _spread(rows, starts, full, strip)
+    strips[:, 0] = np.minimum(strips[:, 0], np.repeat(starts + lengths - strip, full))
+    singles = _spread(rows, starts + full * strip, rest, 1)
     places = np.concatenate([strips, singles, [[0, 0]]]).astype(np.int32)
     tables = {"places": places}
     if kernel.dtype != bool:
@@ -235,7 +292,8 @@ def swept(src: Value, place: Placement, kernel: NDArray[Any], fold: Fold) -> Val
         tables["weights"] = np.concatenate([along.ravel(), kernel[singles[:, 1], singles[:, 0]], kernel[0, :1]])
     args = {**fold.args, "strips": len(strips) * (strip > 1), "entries": len(places) - 1}
     macros = {**fold.macros, "STRIP": strip}
-    return place.gather("imgproc/sweep.cl:sweep", src, macros, args, extra=strip - 1, dtype=fold.dtype, tables=tables)
+    made = place.gather("imgproc/sweep.cl:sweep", src, macros, args, extra=strip - 1, dtype=fold.dtype, tables=tables)
+    return place.local(made, src, kernel.shape[::-1])
 
 
 def _spread(rows: NDArray[Any], starts: NDArray[Any], counts: NDArray[Any], step: int) -> NDArray[Any]:

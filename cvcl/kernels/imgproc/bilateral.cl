@@ -1,4 +1,5 @@
 // The bilateral filter. Weights are powers of two: ARG(space) and ARG(colour) scale squared distances to exponents.
+#define LONGEST RUN
 #include "imgproc/extended.cl"
 
 INLINE float FN(power_of_two)(float exponent)
@@ -31,7 +32,7 @@ INLINE void FN(bilateral_run)(CTX, int x, int y, const int n, DST_T *out)
     SRC_T middle[RUN * SRC_CN] RUN_ALIGNED, line[RUN * SRC_CN] RUN_ALIGNED;
     float centres[SRC_CN][RUN] RUN_ALIGNED, sums[SRC_CN][RUN] RUN_ALIGNED, weights[RUN] RUN_ALIGNED;
     float colours[RUN] RUN_ALIGNED;
-    FN(extended_run)(ctx, x, y, n, RUN, middle);
+    FN(extended_run)(ctx, x, y, n, middle);
     FOR_RUN(i, n, RUN) {
         // As in cv2, a NaN pixel has no weight, and is itself replaced by a mean of its neighbours.
         bool known = true;
@@ -45,7 +46,7 @@ INLINE void FN(bilateral_run)(CTX, int x, int y, const int n, DST_T *out)
         for (int dx = -reach; dx <= reach; dx++) {
             if (!(dx | dy)) continue;
             const float space = (dx * dx + dy * dy) * ARG(space);
-            FN(extended_run)(ctx, x + dx, y + dy, n, RUN, line);
+            FN(extended_run)(ctx, x + dx, y + dy, n, line);
             FOR_RUN(i, n, RUN) {
                 float steps[SRC_CN], distance = 0;
                 EACH(c, SRC_CN) {

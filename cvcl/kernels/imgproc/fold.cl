@@ -1,4 +1,6 @@
 // How a window's values become one (FOLD), and how that becomes a result (FINISH). Needs WORK_T.
+#include "imgproc/pairs.h"
+
 #define SUM 0
 #define LEAST 1
 #define GREATEST 2
@@ -12,7 +14,11 @@
 
 INLINE WORK_T FN(fold)(WORK_T a, WORK_T b)
 {
+#if PAIRS && FOLD != SUM
+    return FOLD == LEAST ? pair_min(a, b) : pair_max(a, b);
+#else
     return FOLD == SUM ? a + b : FOLD == LEAST ? MIN(a, b) : MAX(a, b);
+#endif
 }
 
 INLINE WORK_T FN(weigh)(WORK_T total, WORK_T value, WORK_T weight)
@@ -29,12 +35,11 @@ INLINE DST_T FN(finish)(CTX, WORK_T total)
 #if FINISH == KEEP
     return total;
 #elif FINISH == SHIFT_DOWN
-    // Each of two passes scaled by as many bits as the result has.
-    return (total + ((WORK_T)1 << (16 * BYTES(DST_T) - 1))) >> (16 * BYTES(DST_T));
+    return (WORK_T)(total + ((WORK_T)1 << (FRACTION - 1))) >> FRACTION;
 #elif FINISH == ADD_DELTA
     return SAT(DST_T, WORK_T, total + ARG(delta));
 #elif FINISH == DIVIDE
-    return (uint)(ushort)(total + ARG(half_area)) * ARG(inverse) >> 23;
+    return (total * ARG(inverse) + ARG(rounding)) >> 24;
 #else
     return SAT(DST_T, SCALE_T, (SCALE_T)total * ARG(scale));
 #endif

@@ -1,46 +1,75 @@
 // Medians of 3x3 and 5x5 windows by sorting networks. Neighbouring windows share their sorted lines.
-#define ORDER(i, j) { const SRC_T least = MIN(v[i], v[j]); v[j] = MAX(v[i], v[j]); v[i] = least; }
+#include "imgproc/pairs.h"
 
-#ifdef USE_median3
-INLINE void FN(median3_row)(CTX, ROW, MID_T *v)
-{
-    EACH(k, 3) v[k] = ROW_TAP(k);
-    ORDER(0, 1) ORDER(1, 2) ORDER(0, 1)
-}
-
-INLINE SRC_T FN(ranked)(SRC_T a, SRC_T b, SRC_T c, const int rank)
-{
-    SRC_T v[3] = {a, b, c};
-    if (rank == 2) {
-        ORDER(0, 1) ORDER(1, 2)
-    } else {
-        ORDER(1, 2) ORDER(0, 1) ORDER(1, 2)
-    }
-    return v[rank];
-}
-
-// With rows and columns sorted, the median is that of the rising diagonal.
-INLINE DST_T FN(median3)(CTX, WINDOW)
-{
-    SRC_T diagonal[3];
-    EACH(k, 3) diagonal[k] = FN(ranked)(TAP(k, 0), TAP(k, 1), TAP(k, 2), 2 - k);
-    return FN(ranked)(diagonal[0], diagonal[1], diagonal[2], 1);
-}
+// With PAIRS, a run's two halves are sorted side by side.
+#if WIDE && RUN % 4 == 0 && BYTES(SRC_T) <= 2 && !IS_SIGNED(SRC_T)
+#define PAIRS 1
+#define LANES_T uint
+#define LESSER pair_min
+#define GREATER pair_max
+#else
+#define PAIRS 0
+#define LANES_T SRC_T
+#define LESSER MIN
+#define GREATER MAX
 #endif
+#define PART (RUN >> PAIRS)
+#define ORDER(i, j) { const LANES_T least = LESSER(v[i], v[j]); v[j] = GREATER(v[i], v[j]); v[i] = least; }
 
-#ifdef USE_median5
+#define LONGEST (RUN + SIDE - 1)
 #include "imgproc/extended.cl"
-#define PITCH ((RUN + 4) * SRC_CN)
+#define PITCH ((LONGEST * SRC_CN + 63) / 64 * 64)
 
-INLINE void FN(sort_five)(SRC_T *v)
+// The lanes for element e of a row, and the results in them.
+INLINE LANES_T FN(lanes)(const SRC_T *row, const int e)
+{
+#if PAIRS
+    return pair_of(row[e], row[e + PART * SRC_CN]);
+#else
+    return row[e];
+#endif
+}
+
+INLINE void FN(put)(DST_T *out, const int n, const int e, LANES_T medians)
+{
+    if (!WIDE || e < n * SRC_CN) out[e] = medians;
+#if PAIRS
+    if (e < (n - PART) * SRC_CN) out[e + PART * SRC_CN] = half_of(medians, 1);
+#endif
+}
+
+#if SIDE == 3
+INLINE LANES_T FN(ranked)(LANES_T a, LANES_T b, LANES_T c, const int rank)
+{
+    const LANES_T low = LESSER(a, b), high = GREATER(a, b), capped = LESSER(high, c);
+    return rank == 0 ? LESSER(low, c) : rank == 1 ? GREATER(low, capped) : GREATER(high, c);
+}
+
+// With columns and then rows sorted, the median is that of the rising diagonal.
+INLINE void FN(medians)(SRC_T rows[3][PITCH], const int n, DST_T *out)
+{
+    LANES_T sorted[3][PITCH] RUN_ALIGNED;
+    const int count = WIDE ? PART : n;
+    FOR_RUN(e, (count + 2) * SRC_CN, (PART + 2) * SRC_CN) {
+        EACH(k, 3) sorted[k][e] = FN(ranked)(FN(lanes)(rows[0], e), FN(lanes)(rows[1], e), FN(lanes)(rows[2], e), k);
+    }
+    FOR_RUN(e, count * SRC_CN, PART * SRC_CN) {
+        LANES_T rising[3];
+        EACH(k, 3) rising[k] = FN(ranked)(sorted[k][e], sorted[k][e + SRC_CN], sorted[k][e + 2 * SRC_CN], 2 - k);
+        FN(put)(out, n, e, FN(ranked)(rising[0], rising[1], rising[2], 1));
+    }
+}
+
+#else
+INLINE void FN(sort_five)(LANES_T *v)
 {
     ORDER(0, 1) ORDER(3, 4) ORDER(2, 4) ORDER(2, 3) ORDER(0, 3) ORDER(0, 2) ORDER(1, 4) ORDER(1, 3) ORDER(1, 2)
 }
 
 // Batcher's merge of two sorted fives.
-INLINE void FN(merge_fives)(const SRC_T *a, const SRC_T *b, SRC_T *ten)
+INLINE void FN(merge_fives)(const LANES_T *a, const LANES_T *b, LANES_T *ten)
 {
-    SRC_T v[10];
+    LANES_T v[10];
     EACH(k, 5) v[k] = a[k], v[k + 5] = b[k];
     ORDER(0, 5) ORDER(4, 9) ORDER(4, 5) ORDER(2, 7) ORDER(2, 4) ORDER(7, 5) ORDER(1, 6) ORDER(3, 8) ORDER(3, 6)
     ORDER(1, 2) ORDER(3, 4) ORDER(6, 7) ORDER(8, 5)
@@ -48,9 +77,9 @@ INLINE void FN(merge_fives)(const SRC_T *a, const SRC_T *b, SRC_T *ten)
 }
 
 // Of twenty of a window's values, only the middle six can be its median.
-INLINE void FN(middle_six)(const SRC_T *a, const SRC_T *b, SRC_T *six)
+INLINE void FN(middle_six)(const LANES_T *a, const LANES_T *b, LANES_T *six)
 {
-    SRC_T v[20];
+    LANES_T v[20];
     EACH(k, 10) v[k] = a[k], v[k + 10] = b[k];
     ORDER(0, 10) ORDER(8, 18) ORDER(8, 10) ORDER(4, 14) ORDER(4, 8) ORDER(14, 10) ORDER(2, 12) ORDER(6, 16) ORDER(6, 12)
     ORDER(6, 8) ORDER(12, 14) ORDER(1, 11) ORDER(9, 19) ORDER(9, 11) ORDER(5, 15) ORDER(5, 9) ORDER(15, 11) ORDER(3, 13)
@@ -58,30 +87,29 @@ INLINE void FN(middle_six)(const SRC_T *a, const SRC_T *b, SRC_T *six)
     EACH(k, 6) six[k] = v[k < 3 ? k + 7 : k + 9];
 }
 
-INLINE SRC_T FN(median_of_eleven)(const SRC_T *six, const SRC_T *five)
+INLINE LANES_T FN(median_of_eleven)(const LANES_T *six, const LANES_T *five)
 {
-    SRC_T median = six[5];
+    LANES_T median = six[5];
     EACH(k, 5) {
-        const SRC_T higher = MAX(six[k], five[4 - k]);
-        median = MIN(median, higher);
+        const LANES_T higher = GREATER(six[k], five[4 - k]);
+        median = LESSER(median, higher);
     }
     return median;
 }
 
-INLINE void FN(median5_run)(CTX, int x, int y, const int n, DST_T *out)
+INLINE void FN(medians)(SRC_T rows[5][PITCH], const int n, DST_T *out)
 {
-    SRC_T rows[5][PITCH] RUN_ALIGNED;
-    EACH(k, 5) FN(extended_run)(ctx, x, y + k, n + 4, RUN + 4, rows[k]);
 #if WIDE
     // Two results at a time share four columns, and the next two share two of those.
     EACH(c, SRC_CN) {
-        SRC_T columns[RUN + 5][5], tens[RUN / 2 + 2][10], six[6];
-        EACH(i, RUN + 4) {
-            EACH(k, 5) columns[i][k] = rows[k][i * SRC_CN + c];
+        LANES_T columns[PART + 4][5], tens[PART / 2 + 2][10], six[6];
+        EACH(i, PART + 4) {
+            EACH(k, 5) columns[i][k] = FN(lanes)(rows[k], i * SRC_CN + c);
             FN(sort_five)(columns[i]);
             if (i >= 2 && i % 2 == 0) FN(merge_fives)(columns[i - 1], columns[i], tens[i / 2 - 1]);
-            if (i >= 4 && i % 2 == 0) FN(middle_six)(tens[i / 2 - 2], tens[i / 2 - 1], six);
-            if (i >= 4 && i - 4 < n) out[(i - 4) * SRC_CN + c] = FN(median_of_eleven)(six, columns[i % 2 ? i : i - 4]);
+            if (i < 4) continue;
+            if (i % 2 == 0) FN(middle_six)(tens[i / 2 - 2], tens[i / 2 - 1], six);
+            FN(put)(out, n, (i - 4) * SRC_CN + c, FN(median_of_eleven)(six, columns[i % 2 ? i : i - 4]));
         }
     }
 #else
@@ -107,9 +135,16 @@ INLINE void FN(median5_run)(CTX, int x, int y, const int n, DST_T *out)
     }
 #endif
 }
-
-INLINE void FN(median5)(CTX, int x, int y, DST_T *out)
-{
-    FN(median5_run)(ctx, x, y, 1, out);
-}
 #endif
+
+INLINE void FN(median_run)(CTX, int x, int y, const int n, DST_T *out)
+{
+    SRC_T rows[SIDE][PITCH] RUN_ALIGNED;
+    EACH(k, SIDE) FN(extended_run)(ctx, x, y + k, n + SIDE - 1, rows[k]);
+    FN(medians)(rows, n, out);
+}
+
+INLINE void FN(median)(CTX, int x, int y, DST_T *out)
+{
+    FN(median_run)(ctx, x, y, 1, out);
+}

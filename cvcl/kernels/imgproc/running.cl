@@ -1,5 +1,10 @@
 // Box sums that slide: each result is its neighbour's, plus what enters the window and less what leaves it.
 #include "imgproc/fold.cl"
+#ifdef SPAN
+#define LONGEST SPAN
+#else
+#define LONGEST RUN
+#endif
 #include "imgproc/extended.cl"
 
 #ifdef USE_slide_down
@@ -14,12 +19,12 @@ KERNEL
     SRC_T entering[SPAN * SRC_CN] RUN_ALIGNED, leaving[SPAN * SRC_CN] RUN_ALIGNED;
     FOR_RUN(e, n * SRC_CN, SPAN * SRC_CN) totals[e] = 0;
     for (int dy = 0; dy < ARG(side) - 1; dy++) {
-        FN(extended_run)(ctx, x, top + dy, n, SPAN, entering);
+        FN(extended_run)(ctx, x, top + dy, n, entering);
         FOR_RUN(e, n * SRC_CN, SPAN * SRC_CN) totals[e] += entering[e];
     }
     for (int y = top; y < top + rows; y++) {
-        FN(extended_run)(ctx, x, y + ARG(side) - 1, n, SPAN, entering);
-        FN(extended_run)(ctx, x, y, n, SPAN, leaving);
+        FN(extended_run)(ctx, x, y + ARG(side) - 1, n, entering);
+        FN(extended_run)(ctx, x, y, n, leaving);
         __global DST_T *out = DST + ((long)y * DST_COLS + x) * DST_CN;
         FOR_RUN(e, inside * SRC_CN, SPAN * SRC_CN) {
             const WORK_T total = totals[e] + entering[e];
@@ -38,11 +43,11 @@ INLINE void FN(slide_across_run)(CTX, int x, int y, const int n, DST_T *out)
     EACH(c, SRC_CN) total[c] = 0;
     for (int dx = 0; dx < ARG(side) - 1; dx += RUN) {
         const int count = MIN(RUN, ARG(side) - 1 - dx);
-        FN(extended_run)(ctx, x + dx, y, WIDE ? RUN : count, RUN, entering);
+        FN(extended_run)(ctx, x + dx, y, WIDE ? RUN : count, entering);
         FOR_RUN(i, count, RUN) { EACH(c, SRC_CN) total[c] += entering[i * SRC_CN + c]; }
     }
-    FN(extended_run)(ctx, x + ARG(side) - 1, y, n, RUN, entering);
-    FN(extended_run)(ctx, x, y, n, RUN, leaving);
+    FN(extended_run)(ctx, x + ARG(side) - 1, y, n, entering);
+    FN(extended_run)(ctx, x, y, n, leaving);
 #if WIDE
     EACH(i, RUN) if (i < n)
 #else

@@ -1,12 +1,13 @@
 // Folds any list of taps. The table has the (dx, dy) of `strips` strips of STRIP taps along a row, then of single taps.
 #include "imgproc/fold.cl"
+#define LONGEST (RUN + STRIP - 1)
 #include "imgproc/extended.cl"
 
 INLINE void FN(add_strip)(CTX, int x, int y, const int n, const int taps, int entry, int first_weight, WORK_T *totals)
 {
-    SRC_T line[(RUN + STRIP - 1) * SRC_CN] RUN_ALIGNED;
+    SRC_T line[LONGEST * SRC_CN] RUN_ALIGNED;
     const int dx = TABLE(places)[2 * entry], dy = TABLE(places)[2 * entry + 1];
-    FN(extended_run)(ctx, x + dx, y + dy, n + taps - 1, RUN + taps - 1, line);
+    FN(extended_run)(ctx, x + dx, y + dy, n + taps - 1, line);
 #ifdef WEIGHTS_T
     WEIGHTS_T weights[STRIP];
     EACH(k, STRIP) if (k < taps) weights[k] = TABLE(weights)[first_weight + k];

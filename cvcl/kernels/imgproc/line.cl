@@ -1,0 +1,43 @@
+// The two passes of a separable window. ACROSS and DOWN say what each knows of its weights.
+// With PAIRS of 1 the row pass, and with 2 both passes, take elements e and e + 2 of a run in one uint. Each of the two
+// names the same total, which the compiler computes once.
+#include "imgproc/fold.cl"
+#define UNWEIGHTED 0
+#define ANY_WEIGHTS 1
+#define EVEN 2
+#define ODD 3
+
+INLINE WORK_T FN(line)(const WORK_T *taps, const WEIGHT_T *weights, const int count, const int kind)
+{
+    WORK_T total = taps[0];
+    if (kind == UNWEIGHTED) {
+        EACH(k, count - 1) total = FN(fold)(total, taps[k + 1]);
+    } else if (kind == ANY_WEIGHTS) {
+        total *= weights[0];
+        EACH(k, count - 1) total = FN(weigh)(total, taps[k + 1], weights[k + 1]);
+    } else {
+        total = kind == EVEN ? taps[count / 2] * weights[count / 2] : 0;
+        EACH(k, count / 2) {
+            const WORK_T mirror = taps[count - 1 - k];
+            total = FN(weigh)(total, kind == EVEN ? taps[k] + mirror : taps[k] - mirror, weights[k]);
+        }
+    }
+    return total;
+}
+
+#define LANE(index) ((index) >> 1 & 1)
+
+// The row pass for the element at `start`, which is number `index` of its run. Its taps are `step` apart.
+INLINE MID_T FN(along_row)(CTX, const SRC_T *start, const int step, const int index)
+{
+    WORK_T taps[KW];
+#if PAIRS
+    start -= 2 * LANE(index);
+    EACH(k, KW) taps[k] = pair_of(start[k * step], start[k * step + 2]);
+    const uint both = FN(line)(taps, ARG(across), KW, ACROSS);
+    return PAIRS == 2 ? both : half_of(both, LANE(index));
+#else
+    EACH(k, KW) taps[k] = start[k * step];
+    return FN(line)(taps, ARG(across), KW, ACROSS);
+#endif
+}
