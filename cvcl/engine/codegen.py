@@ -45,6 +45,7 @@ class _Writer:
                 "LOOPS": int(not schedule.wide),
                 "FLAT_MEMORY": int(schedule.flat_memory),
                 "VECTOR_WIDTH": tiling.vector_width,
+                "PTX": schedule.ptx,
                 "MANY_CHANNELS": int(tiling.many_channels),
                 "GROUP_ATTRIBUTE": f"__attribute__((reqd_work_group_size{(*group, 1, 1)[:3]}))" if group else "",
             }
@@ -142,8 +143,7 @@ class _Writer:
             macros["PITCH"] = f"({1 if self.tiling.unfolded > 1 else access.pitch})"
         if access.channel_step is not None:
             macros["CHANNEL_STEP"] = f"({access.channel_step})"
-        if self.tiling.windows and self.tiling.schedule.prefetch:
-            macros["PREFETCH(address)"] = self.tiling.schedule.prefetch
+        macros["WALKS_DOWN"] = int(bool(self.tiling.windows))
         self.source.use(["engine/address.cl", "engine/store.cl" if writes else "engine/load.cl"], macros)
 
     def _stage(self, at: int, part: Part, stage: Stage) -> None:
@@ -167,6 +167,9 @@ class _Writer:
             macros[f"{name}_PEEK(x, y, n, spare)"] = (
                 peek if self.parts[source].stage else f"peek_{source}(ctx, x, y, n, spare)"
             )
+            read = self.parts[source]
+            if not read.stage and read.access and read.access.interleaved:
+                macros |= {f"{name}_BUFFER": f"ctx->buffer{source}", f"{name}_ROW(y)": f"row_offset_{source}(ctx, y)"}
         for name, held in zip(stage.tables, part.tables, strict=True):
             macros[f"{name.upper()}_T"] = self._type(held)
             macros[f"TABLE_{name}"] = self._pointer(held, "const ")
@@ -290,8 +293,7 @@ class _Writer:
             macros |= {"TOTAL_T": self._type(last), "TOTAL_N": tiling.last.totals}
             macros |= {step.upper(): f"{tiling.last.function}_{step}_{last}" for step in ("start", "merge")}
             macros |= {"RESULT": self._pointer(last, ""), "GROUP": tiling.group}
-            if tiling.schedule.global_fence:
-                macros["GLOBAL_FENCE"] = tiling.schedule.global_fence
+            macros["ONE_LAUNCH"] = int(tiling.schedule.global_fence)
         else:
             # Only the last stage may write the image directly: the image may be one that the others still read.
             body = self._body(tiling.outputs, tiling.run, placed=last)

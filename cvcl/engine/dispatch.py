@@ -36,8 +36,8 @@ class _Absent:
 
 ABSENT: Any = _Absent()
 _MAX_SHORTCUTS = 1024
-# Plain calls on UMats that were seen before: (plan, result layout, result bytes), or no layout if dst is written.
-_shortcuts: dict[tuple[Any, ...], tuple[Plan, Layout | None, int]] = {}
+# Plain calls on UMats that were seen before.
+_shortcuts: dict[tuple[Any, ...], tuple[Plan, Recipe]] = {}
 
 
 def optional(array: Image | None) -> Image:
@@ -79,36 +79,40 @@ def run(build: Builder, arrays: Sequence[Image], args: tuple[Any, ...] = (), dst
     if shortcut is None and not (key and (shortcut := _shortcut(signature, build, arrays, args, dst))):
         return _run_once(build, arrays, args, dst)
     assert shortcut is not None
-    plan, layout, size = shortcut
-    if layout is None:
+    plan, recipe = shortcut
+    if dst is not None:
         buffers.append(target)
         plan.run(buffers)
         return dst
     device = plan.device
-    storage = Storage(device, layout.form.nbytes, size, device.pool.take(size))
-    buffers.append(storage.buffer)
+    results = []
+    for layout, size in recipe.results:
+        buffer = device.pool.take(size)
+        buffers.append(buffer)
+        results.append(wrap(False, Storage(device, layout.form.nbytes, size, buffer), layout))
     plan.run(buffers)
-    return wrap(False, storage, layout)
+    return results[0] if recipe.single else tuple(results)
 
 
 def _shortcut(
     signature: tuple[Any, ...], build: Builder, arrays: Sequence[Image], args: tuple[Any, ...], dst: Any
-) -> tuple[Plan, Layout | None, int] | None:
-    """Plan a call on UMats with one result, and remember it."""
+) -> tuple[Plan, Recipe] | None:
+    """Plan a call on UMats, and remember it. None if there is nothing to compute, or `dst` cannot be written directly."""
     recipe = recipe_for(build, args, *[None if array is ABSENT else array._layout.form for array in arrays])
-    if not recipe.single or not recipe.outputs:
+    if not recipe.outputs:
         return None
-    layouts = [array._layout for array in arrays if array is not ABSENT]
-    written = recipe.written[0] if dst is None else _aimed(recipe, 0, dst)
-    if written is None:
-        return None
-    storages = [array._storage for array in arrays if array is not ABSENT]
-    sharing = tuple(at for at, storage in enumerate(storages) if dst is not None and storage is dst._storage)
-    call = recipe, tuple((at, 0) for at in range(len(layouts)))
-    plan = Plan((*layouts, call), (((len(layouts), 0), written, sharing),))
+    written = recipe.written
+    if dst is not None:
+        if not recipe.single or (aimed := _aimed(recipe, 0, dst)) is None:
+            return None
+        written = [aimed]
+    given = [array for array in arrays if array is not ABSENT]
+    sharing = tuple(at for at, array in enumerate(given) if dst is not None and array._storage is dst._storage)
+    call = recipe, tuple([(at, 0) for at in range(len(given))])
+    targets = tuple([((len(given), which), layout, sharing) for which, layout in enumerate(written)])
     if len(_shortcuts) >= _MAX_SHORTCUTS:
         _shortcuts.clear()
-    shortcut = _shortcuts[signature] = plan, recipe.shown[0] if dst is None else None, recipe.sizes[0]
+    shortcut = _shortcuts[signature] = Plan((*[array._layout for array in given], call), targets), recipe
     return shortcut
 
 
@@ -343,9 +347,7 @@ def download(array: Array) -> NDArray[Any]:
         array = run(copy_of, (wrap(False, storage, layout),))
         layout = array._layout
     form = layout.form
-    return form.device.transfers.download(
-        stored(array), layout.offset, form.device.transfers.empty(form.shape, form.dtype)
-    )
+    return form.device.transfers.read(stored(array), layout.offset, form.shape, form.dtype)
 
 
 class Deferred:

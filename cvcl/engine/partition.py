@@ -99,7 +99,10 @@ class Partition:
             ready = [self.items[each].contiguous and self._kind(each) is not Kind.CONSTANT for each in item.tables]
             tables = [each if ok else self._copy(each) for each, ok in zip(item.tables, ready, strict=True)]
             if item.stage and item.stage.updates:
-                if self.in_memory(tables[-1]) or uses[tables[-1]] > 1:
+                # The kernels of its other tables have run by then, so their reads do no harm.
+                earlier = [self.items[each] for each in set(tables[:-1]) if self._kind(each) is Kind.WHOLE]
+                done = sum(each.tables.count(tables[-1]) for each in earlier if each.stage and not each.stage.updates)
+                if self.in_memory(tables[-1]) or uses[tables[-1]] - done > 1:
                     tables[-1] = self._copy(tables[-1])
                 self.hosts[tables[-1]] = index
             self.stored.update(tables)

@@ -54,6 +54,8 @@ class _Outline:
         self.partition = Partition(_pruned(items, outputs), outputs)
         self.calls = [self._call(device, group) for group in self.partition.groups]
         self.unplaced = self._unplaced()
+        read = {self.partition.root(index) for call in self.calls for index in call.items}
+        self.unread = [index for index, item in enumerate(items) if item.stage is None and index not in read]
         self.reduces = any(call.step.tiling.reduces for call in self.calls)
 
     def _unplaced(self) -> list[tuple[int, int | None]]:
@@ -147,6 +149,7 @@ class Plan:
         outline = _outline_for(self.device, tuple(items), tuple(outputs))
         for index, position in outline.partition.targets.items():
             places[index] = self._first_target + position, targets[position][1]
+        self.unread = [places[index][0] for index in outline.unread if index in places and not values[index].storage]
         self._bind(outline, values, places)
         self._buffers = [storage.buffer for storage in self.fixed]
         self.steps = tuple([launch.step for launch in self.launches])

@@ -9,10 +9,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cvcl.engine.graph import Value
+from cvcl.engine.graph import Kind, Value
 from cvcl.engine.layout import Form, Layout
 from cvcl.errors import error
-from cvcl.runtime.memory import size_class
+from cvcl.runtime.memory import MAILBOX, size_class
 
 Builder: TypeAlias = Callable[..., Value | tuple[Value, ...] | None]
 
@@ -78,7 +78,13 @@ class Recipe:
         # How each result is written, and how its caller sees it.
         self.written: list[Layout] = [(value.shown and value.layout) or value.form.packed for value in results]
         self.shown: list[Layout] = [value.shown or value.form.packed for value in results]
-        self.sizes = [size_class(value.form.nbytes) for value in results]
+        self.sizes = [_size_class(value) for value in results]
+        self.results = list(zip(self.shown, self.sizes, strict=True))
+
+
+def _size_class(value: Value) -> int:
+    is_total = value.stage is not None and value.stage.kind is Kind.REDUCTION
+    return MAILBOX if is_total and value.form.nbytes <= MAILBOX else size_class(value.form.nbytes)
 
 
 recipe_for = lru_cache(2048)(Recipe)

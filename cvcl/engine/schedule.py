@@ -19,8 +19,9 @@ class Schedule:
 
     # Runs live in registers and move as whole words. Otherwise they are loops, for the compiler to vectorise.
     wide: bool
-    # Work-items in a group, and the most of them that lie along a row where pixels are gathered from afar.
+    # Work-items in a group and in a reduction's, and the most of them that lie along a row where pixels are gathered from afar.
     group: int
+    reduce_group: int
     gather_width: int
     # A run's size in the pixels written, in those that a reduction reads, and in pixels where each is gathered alone.
     run_bytes: int
@@ -33,11 +34,11 @@ class Schedule:
     band: int
     # Work-groups for each compute unit: a reduction has no more, and a stencil shortens its band to have as many.
     groups_per_unit: int
-    # A statement that makes a group's writes visible to other groups. OpenCL 1.2 has none, so without it a reduction
+    # A group's writes can be made visible to other groups. OpenCL 1.2 promises no way, and without one a reduction
     # finishes in a second launch.
-    global_fence: str = ""
-    # A statement that starts loading `address`, which may be invalid. Stencils use it on the rows ahead.
-    prefetch: str = ""
+    global_fence: bool = False
+    # NVIDIA's compute capability (90 for 9.0) where kernels may use its instructions, each beside a portable form.
+    ptx: int = 0
     # Rows in a band at the edge of a stencil's image, and the tallest window whose walk down a band is unrolled.
     edge_band: int = 2
     unrolled_rows: int = 7
@@ -50,6 +51,7 @@ class Schedule:
 CPU = Schedule(
     wide=False,
     group=1,
+    reduce_group=1,
     gather_width=1,
     run_bytes=8192,
     reduce_bytes=4096,
@@ -58,12 +60,13 @@ CPU = Schedule(
     ring_elements=65536,
     band=96,
     groups_per_unit=8,
-    global_fence="mem_fence(CLK_GLOBAL_MEM_FENCE)",
+    global_fence=True,
 )
 GPU = Schedule(
     wide=True,
     group=128,
-    gather_width=16,
+    reduce_group=256,
+    gather_width=8,
     run_bytes=16,
     reduce_bytes=32,
     gather_run=4,
@@ -72,11 +75,7 @@ GPU = Schedule(
     band=24,
     groups_per_unit=8,
 )
-NVIDIA = replace(
-    GPU,
-    global_fence='asm volatile("membar.gl;" ::: "memory")',
-    prefetch='asm volatile("prefetch.global.L2 [%0];" :: "l"(address))',
-)
+NVIDIA = replace(GPU, global_fence=True, ptx=90)
 
 _NAMED = {"cpu": CPU, "gpu": GPU}
 
@@ -87,9 +86,13 @@ def schedule_for(device: Device) -> Schedule:
     forced = os.environ.get("CVCL_SCHEDULE")
     if forced and forced not in _NAMED:
         raise bad("CVCL_SCHEDULE", forced, " or ".join(_NAMED))
-    by_device = replace(CPU, flat_memory=True) if device.is_cpu else NVIDIA if device.platform == "NVIDIA CUDA" else GPU
+    by_device = replace(CPU, flat_memory=True) if device.is_cpu else GPU
+    if device.platform == "NVIDIA CUDA":
+        capability = 10 * device.handle.compute_capability_major_nv + device.handle.compute_capability_minor_nv
+        by_device = replace(NVIDIA, ptx=capability)
     schedule = _NAMED[forced] if forced else by_device
-    return replace(schedule, group=floor_power_of_two(min(schedule.group, device.max_group)))
+    most = floor_power_of_two(device.max_group)
+    return replace(schedule, group=min(schedule.group, most), reduce_group=min(schedule.reduce_group, most))
 
 
 def floor_power_of_two(number: int) -> int:

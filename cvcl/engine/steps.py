@@ -39,13 +39,16 @@ class Step:
 
     def __init__(self, device: Device, parts: tuple[Part, ...]) -> None:
         self.device = device
-        self.tiling = tiling = Tiling(parts, schedule_for(device))
+        schedule = schedule_for(device)
+        self.tiling = tiling = Tiling(parts, schedule)
         self.batches = tiling.last.kind not in (Kind.REDUCTION, Kind.WHOLE)
-        self._max_groups = device.compute_units * tiling.schedule.groups_per_unit
+        self._max_groups = device.compute_units * schedule.groups_per_unit
         if tiling.reduces:
             total_bytes = tiling.last.totals * tiling.last.dtype.itemsize
             tiling.group = min(tiling.group, floor_power_of_two((device.local_bytes - 64) // total_bytes))
-            self._max_groups = min(self._max_groups, (SCRATCH_BYTES - 64) // total_bytes)
+            self._max_groups = min(
+                self._max_groups * schedule.group // schedule.reduce_group, (SCRATCH_BYTES - 64) // total_bytes
+            )
         self._kernels: dict[int, Kernel] = {}
 
     def kernel(self, choices: int = 0) -> Kernel:

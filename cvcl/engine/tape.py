@@ -136,7 +136,8 @@ def buffer_of(storage: Storage) -> Any:
 
 
 def execute(plan: Plan, slots: list[Storage]) -> None:
-    plan.run([buffer_of(storage) for storage in slots])
+    # An argument that only lends its shape, such as the array that a fill overwrites, is not uploaded.
+    plan.run([buffer_of(each) if at not in plan.unread else None for at, each in enumerate(slots)])
     tape = state.tape
     if tape is not None and tape.captured is not None:
         tape.captured.append((plan, slots))

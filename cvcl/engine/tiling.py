@@ -54,7 +54,7 @@ class Tiling:
         self.many_channels = max((self.cn(part) for part in self.images), default=1) > WIDE_CHANNELS
         self.wide = schedule.wide and not self.many_channels
         self.run = self._run()
-        self.group = schedule.group
+        self.group = schedule.reduce_group if self.reduces else schedule.group
         # Runs at each end of a row whose windows may cross the border; they take a path of their own.
         halo = max(((window.width - 1) * self.unfolded for window in self.windows), default=0)
         self.edge_runs = -(-halo // self.run) if self.wide else 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 import os
 import threading
@@ -10,16 +11,18 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyopencl as cl
 
 from cvcl.errors import bad, error
 from cvcl.runtime import profiling
-from cvcl.runtime.memory import Pool, aligned_bytes
+from cvcl.runtime.memory import MAILBOX, Pool, aligned_bytes
 from cvcl.runtime.transfer import Transfers
 
 MAX_PROGRAMS = 2048
 # The host runs at most twice this many launches ahead of the device.
 LAUNCHES_AHEAD = 256
+_LOCATION_HOST_NV = 1
 _PROBE = "__kernel void run(__global uchar *bytes, int value) { bytes[0] = value; }"
 
 
@@ -67,6 +70,7 @@ class Device:
         self.queue = cl.CommandQueue(self.context)
         self.lock: Any = threading.RLock()
         self._programs: dict[str, Kernel] = {}
+        self.mailboxes: dict[int, tuple[Any, cl.Buffer]] = {}
         self._countdown = LAUNCHES_AHEAD
         self._marker: cl.Event | None = None
         self.transfers = Transfers(self)
@@ -105,20 +109,39 @@ class Device:
     def _allocate(self, size: int) -> cl.Buffer:
         if self.shares_memory:
             return _HostBuffer(self, size)
-        buffer = cl.Buffer(self.context, cl.mem_flags.READ_WRITE, size)
-        # Drivers commit memory at first use; doing it now makes a shortage show here, where it can be retried.
-        cl.enqueue_migrate_mem_objects(self.queue, [buffer], cl.mem_migration_flags.CONTENT_UNDEFINED)
+        with self.lock:
+            if size == MAILBOX and "cl_nv_create_buffer" in self.handle.extensions:
+                return self._mailbox()
+            buffer = cl.Buffer(self.context, cl.mem_flags.READ_WRITE, size)
+            # Drivers commit memory at first use; doing it now makes a shortage show here, where it can be retried.
+            cl.enqueue_migrate_mem_objects(self.queue, [buffer], cl.mem_migration_flags.CONTENT_UNDEFINED)
+            return buffer
+
+    def _mailbox(self) -> cl.Buffer:
+        """A buffer that kernels write across the bus, which saves the 10 us of a read command."""
+        lookup = ctypes.CDLL(cl._cl.__file__).clGetExtensionFunctionAddressForPlatform
+        lookup.restype = pointer = ctypes.c_void_p
+        address = lookup(pointer(self.handle.platform.int_ptr), b"clCreateBufferNV")
+        create = ctypes.CFUNCTYPE(pointer, pointer, *[ctypes.c_uint64] * 3, pointer, pointer)(address)
+        memory = create(self.context.int_ptr, cl.mem_flags.READ_WRITE, _LOCATION_HOST_NV, MAILBOX, None, None)
+        if not memory:
+            raise MemoryError
+        buffer = cl.Buffer.from_int_ptr(memory, retain=False)
+        # A map of it is the memory itself, and stays valid. Few mailboxes are ever in use at once, so all are kept.
+        mapped = cl.enqueue_map_buffer(self.queue, buffer, cl.map_flags.READ, 0, (MAILBOX,), np.dtype(np.uint8))[0]
+        self.mailboxes[id(buffer)] = mapped, buffer
         return buffer
 
     def build(self, source: str, stages: tuple[str, ...]) -> Kernel:
         """Return the kernel called `run` in `source`, building it unless it is cached."""
-        kernel = self._programs.get(source)
-        if kernel is not None:
-            return kernel
         self.check_process()
+        with _building:
+            return self._programs.get(source) or self._build(source, stages)
+
+    def _build(self, source: str, stages: tuple[str, ...]) -> Kernel:
         start = time.perf_counter()
         try:
-            with _building, warnings.catch_warnings(action="ignore"):
+            with warnings.catch_warnings(action="ignore"):
                 handle = cl.Kernel(cl.Program(self.context, source).build(self._options), "run")
         except cl.Error as failure:
             raise error(f"{self.name} could not build {' + '.join(stages)}: {failure}") from failure
@@ -209,5 +232,5 @@ class _Forked:
 
 _FORKED = _Forked()
 _enqueue = cl.enqueue_nd_range_kernel
-# catch_warnings changes process-wide state.
+# Threads that need one program wait for one build; catch_warnings also changes process-wide state.
 _building = threading.Lock()

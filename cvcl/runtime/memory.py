@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 # Every buffer starts and ends on this boundary, so kernels may load whole aligned words around their pixels.
 ALIGNMENT = 128
+# A size class of its own, for totals that the host is about to read: it lies in host memory where a device can do that.
+MAILBOX = ALIGNMENT
 
 
 def size_class(nbytes: int) -> int:

@@ -64,9 +64,10 @@ class Transfers:
         self._copiers = ThreadPoolExecutor(min(COPY_THREADS, os.cpu_count() or 1), "cvcl-upload")
 
     def _pin(self, size: int) -> Any:
-        buffer = cl.Buffer(self.device.context, cl.mem_flags.READ_WRITE | cl.mem_flags.ALLOC_HOST_PTR, size)
-        flags = cl.map_flags.READ | cl.map_flags.WRITE
-        return cl.enqueue_map_buffer(self.device.queue, buffer, flags, 0, (size,), np.dtype(np.uint8))[0]
+        with self.device.lock:
+            buffer = cl.Buffer(self.device.context, cl.mem_flags.READ_WRITE | cl.mem_flags.ALLOC_HOST_PTR, size)
+            flags = cl.map_flags.READ | cl.map_flags.WRITE
+            return cl.enqueue_map_buffer(self.device.queue, buffer, flags, 0, (size,), np.dtype(np.uint8))[0]
 
     def empty(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
         """A new ndarray to download into: in pinned memory, if it is large and the cap allows."""
@@ -121,10 +122,20 @@ class Transfers:
             raise error(f"download from {self.device.name} failed: {failure}") from failure
         return into
 
+    def read(self, storage: Storage, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
+        """Return a packed array in a storage as a new ndarray."""
+        mailbox = self.device.mailboxes.get(id(storage.buffer))
+        if mailbox is None:
+            return self.download(storage, offset, self.empty(shape, dtype))
+        self.device.finish()
+        if profiling.active:
+            profiling.note_transfer("download", math.prod(shape) * dtype.itemsize)
+        return np.ndarray(shape, dtype, mailbox[0], offset).copy()
+
     def hand_over(self, storage: Storage) -> NDArray[Any]:
         """Return the bytes of a storage that no UMat uses; without a copy, where memory is shared."""
         if not self.device.shares_memory:
-            return self.download(storage, 0, self.empty((storage.nbytes,), np.dtype(np.uint8)))
+            return self.read(storage, 0, (storage.nbytes,), np.dtype(np.uint8))
         self.device.finish()
         return np.asarray(HostMemory(address_of(storage.buffer.memory), storage.nbytes, storage))
 

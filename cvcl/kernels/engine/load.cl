@@ -52,8 +52,9 @@ INLINE void FN(load_line)(CTX, long row, int x, const int n, T *out)
     const int skew = ((int)row + first) & (CHUNK - 1);
     const int low = LINE_START(COLS) * ITEM - CHUNK, high = min(LINE_END(COLS) * ITEM, first + LINE_BYTES(n));
     __global const CHUNK_T *from = (__global const CHUNK_T *)(BUFFER + row + (first - skew));
-#ifdef PREFETCH
-    PREFETCH((__global const uchar *)from + 2 * VIEW.ystep);
+#if PTX && WALKS_DOWN
+    // This ignores an invalid address.
+    asm volatile("prefetch.global.L2 [%0];" :: "l"((__global const uchar *)from + 2 * VIEW.ystep));
 #endif
     uint words[WORDS];
     UNROLL for (int k = 0; k < CHUNKS; k++) {

@@ -1,6 +1,15 @@
 // The reduction skeleton. Each group folds its tiles and leaves a partial total in `scratch`; one group then folds
 // those. The order is fixed, so the same input gives the same bits.
 
+// NVIDIA's mem_fence orders writes within a group only.
+#if PTX >= 70
+#define GLOBAL_FENCE asm volatile("fence.acq_rel.gpu;" ::: "memory")
+#elif PTX
+#define GLOBAL_FENCE asm volatile("membar.gl;" ::: "memory")
+#else
+#define GLOBAL_FENCE mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
+
 // Leaves the group's total with work-item 0.
 INLINE void fold_group(TOTAL_T *total, __local TOTAL_T *shared)
 {
@@ -35,10 +44,10 @@ KERNEL
         fold_group(total, shared);
         if (item == 0) {
             EACH(k, TOTAL_N) partials[k * groups + get_group_id(0)] = total[k];
-#ifdef GLOBAL_FENCE
+#if ONE_LAUNCH
             GLOBAL_FENCE;
             is_last = atomic_inc(finished) == groups - 1;
-            GLOBAL_FENCE;
+            if (is_last) GLOBAL_FENCE;
 #else
             is_last = 0;
 #endif
@@ -48,6 +57,9 @@ KERNEL
     }
 
     START(total);
+#if PTX && !MANY_CHANNELS
+    PRAGMA(unroll 3)
+#endif
     for (int group = item; group < groups; group += get_local_size(0)) {
         TOTAL_T other[TOTAL_N];
         EACH(k, TOTAL_N) other[k] = partials[k * groups + group];

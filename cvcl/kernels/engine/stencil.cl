@@ -58,7 +58,7 @@ INLINE void FN(push)(CTX, FN(Ring) *ring, int x, int y, const int n, int turn, c
     FN(load_row)(ctx, x, y, n, at_edge, line);
     FOR_RUN(e, n * SRC_CN, RUN * SRC_CN) {
         MID_T planes[PLANES];
-        STENCIL_ROW(ctx, line + e, planes);
+        STENCIL_ROW(ctx, line + e, e, planes);
         EACH(plane, PLANES) newest[plane * TAP_STEP + e] = planes[plane];
     }
 #elif WIDE
@@ -74,8 +74,8 @@ INLINE void FN(emit)(CTX, const FN(Ring) *ring, const int n, int turn, DST_T *ou
 {
     const int top = (turn + 1) % KH;
 #if PER_PIXEL
-    FOR_RUN(i, n, RUN) STENCIL(ctx, ring->rows + i * SRC_CN, top, out + i * DST_CN);
+    FOR_RUN(i, n, RUN) STENCIL(ctx, ring->rows + i * SRC_CN, top, i * SRC_CN, out + i * DST_CN);
 #else
-    FOR_RUN(e, n * SRC_CN, RUN * SRC_CN) out[e] = STENCIL(ctx, ring->rows + e, top);
+    FOR_RUN(e, n * SRC_CN, RUN * SRC_CN) out[e] = STENCIL(ctx, ring->rows + e, top, e);
 #endif
 }

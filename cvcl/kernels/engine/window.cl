@@ -28,12 +28,13 @@
 #define RING_ROW(dy) (dy)
 #endif
 
+// `run_index` is the element's place in its run, which is known when compiling if WIDE.
 // In a row function, ROW_TAP(dx) is the source dx pixels into the window.
-#define ROW const SRC_T *row_start
+#define ROW const SRC_T *row_start, const int run_index
 #define ROW_TAP(dx) row_start[(dx) * PIXEL_STEP]
 // TAP(dx, dy) is the source at that place in the window, or after a row pass, plane dx of row dy.
 // A function of whole pixels reads channel c with CHANNEL_TAP.
-#define WINDOW const RING_T *ring_start, const int ring_top
-#define PASS_WINDOW ring_start, ring_top
+#define WINDOW const RING_T *ring_start, const int ring_top, const int run_index
+#define PASS_WINDOW ring_start, ring_top, run_index
 #define CHANNEL_TAP(dx, dy, c) ring_start[RING_ROW(dy) * RING_PITCH + (dx) * TAP_STEP + (c)]
 #define TAP(dx, dy) CHANNEL_TAP(dx, dy, 0)
