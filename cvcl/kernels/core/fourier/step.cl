@@ -7,7 +7,8 @@
         UNROLL for (int i = 0; i < F; i++) {
             const int k = j % DONE * i * (R / (DONE * F));
             const Complex value = v[j + i * (R / F)];
-            a[i] = !k ? value : 4 * k == R ? quarter_turn(value) : turned(value, (Pair)(roots[2 * k], roots[2 * k + 1]));
+            const Pair root = (Pair)(roots[2 * k], roots[2 * k + 1]);
+            a[i] = !k ? value : 4 * k == R ? quarter_turn(value) : turned(value, root);
         }
         Complex *out = next + j / DONE * DONE * F + j % DONE;
 #if F == 2
