@@ -191,8 +191,8 @@ def normalize(image: Image) -> Image:
 
 @step("equalize", colours_only=True)
 def equalize(image: Image) -> Image:
-    """Flatten the histogram of the brightness. Needs 8 bits."""
-    return on_lightness(image, cv.equalizeHist)
+    """Flatten the histogram of the brightness."""
+    return on_lightness(image, cv.equalizeHist) if image.dtype == np.uint8 else clahe(image, 0, 1)
 
 
 @step(

@@ -59,7 +59,9 @@ def keeping_alpha(image: Image, change: Callable[[Image], Image]) -> Image:
 
 
 def on_lightness(image: Image, change: Callable[[Image], Image]) -> Image:
-    """Change a grey image, or the luma of a colour one."""
+    """Change a grey image, or the luma of a colour one, in 8 or 16 bits."""
+    if image.dtype.char not in "BH":
+        return at_depth(on_lightness(at_depth(image, np.uint16), change), image.dtype)
     if channels_of(image) == 1:
         return change(image)
     planes = cv.cvtColor(image, cv.COLOR_BGR2YCrCb)
