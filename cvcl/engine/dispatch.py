@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import operator
 import weakref
+from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -37,7 +38,7 @@ class _Absent:
 ABSENT: Any = _Absent()
 _MAX_SHORTCUTS = 1024
 # Plain calls on UMats that were seen before.
-_shortcuts: dict[tuple[Any, ...], tuple[Plan, Recipe]] = {}
+_shortcuts: OrderedDict[tuple[Any, ...], tuple[Plan, Recipe]] = OrderedDict()
 
 
 def optional(array: Image | None) -> Image:
@@ -111,7 +112,7 @@ def _shortcut(
     call = recipe, tuple([(at, 0) for at in range(len(given))])
     targets = tuple([((len(given), which), layout, sharing) for which, layout in enumerate(written)])
     if len(_shortcuts) >= _MAX_SHORTCUTS:
-        _shortcuts.clear()
+        _shortcuts.popitem(last=False)
     shortcut = _shortcuts[signature] = Plan((*[array._layout for array in given], call), targets), recipe
     return shortcut
 

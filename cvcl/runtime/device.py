@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import math
 import os
+import sqlite3
 import threading
 import time
 import warnings
@@ -145,6 +146,10 @@ class Device:
                 handle = cl.Kernel(cl.Program(self.context, source).build(self._options), "run")
         except cl.Error as failure:
             raise error(f"{self.name} could not build {' + '.join(stages)}: {failure}") from failure
+        except sqlite3.Error as failure:
+            raise error(
+                f"pyopencl's cache is damaged ({failure}); delete the folder pytools in your cache folder"
+            ) from None
         limit: Any = handle.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, self.handle)
         if len(self._programs) >= MAX_PROGRAMS:
             self._programs = {}

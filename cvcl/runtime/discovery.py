@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import atexit
+import contextlib
 import os
 import platform
+import shutil
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,6 +34,19 @@ def install_hint() -> str:
     return "conda install -c conda-forge pocl"
 
 
+@cache
+def _make_room_for_caches() -> None:
+    """Without a cache folder PoCL lists no device and pyopencl does not load, so lend them one for this process."""
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    if not os.access(folder, os.W_OK):
+        temporary = tempfile.mkdtemp(prefix="cvcl-")
+        atexit.register(shutil.rmtree, temporary, ignore_errors=True)
+        os.environ.setdefault("POCL_CACHE_DIR", temporary)
+        os.environ.setdefault("PYOPENCL_NO_CACHE", "1")
+
+
 def _platforms() -> list[Any]:
     import pyopencl as cl
 
@@ -45,6 +63,7 @@ def _platforms() -> list[Any]:
 
 def list_devices() -> list[DeviceInfo]:
     """Return the devices, GPUs first. A driver that is registered twice counts once."""
+    _make_room_for_caches()
     import pyopencl as cl
 
     found: dict[tuple[object, ...], Any] = {}
