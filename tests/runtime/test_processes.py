@@ -1,0 +1,166 @@
+"""Starting, forking, failing and exiting, each in an interpreter of its own."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import cvcl as cv
+
+PREAMBLE = """
+import multiprocessing, os, sys
+import numpy as np
+import cvcl as cv
+
+def work(value):
+    return int(cv.add(np.full((9, 9), value, np.uint8), np.ones((9, 9), np.uint8))[4, 4])
+
+def error_of(function, *args):
+    try:
+        function(*args)
+    except cv.error as failure:
+        return str(failure)
+
+if __name__ == "__main__":
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Run a script, require a clean and silent exit, and return what it printed."""
+
+    def run(body, **environment):
+        script = tmp_path / "script.py"
+        script.write_text(PREAMBLE + textwrap.indent(textwrap.dedent(body), "    "))
+        path = os.pathsep.join(filter(None, [str(Path(cv.__file__).parents[1]), os.environ.get("PYTHONPATH")]))
+        environment = os.environ | {"PYTHONPATH": path} | environment
+        command = [sys.executable, "-W", "ignore::DeprecationWarning", script]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
+        assert (done.returncode, done.stderr) == (0, "")
+        return done.stdout.strip()
+
+    return run
+
+
+def test_import_starts_nothing(run):
+    assert run("print('pyopencl' in sys.modules, 'cv2' in sys.modules)") == "False False"
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_workers_of_a_parent_that_only_imported(run, method):
+    body = f"""
+    with multiprocessing.get_context("{method}").Pool(3) as pool:
+        print(pool.map(work, range(6)), work(9))
+    """
+    assert run(body) == "[1, 2, 3, 4, 5, 6] 10"
+
+
+def test_use_after_a_fork_raises_and_the_parent_goes_on(run):
+    body = """
+    frame = cv.UMat(np.ones((400, 400), np.uint8))
+    frozen = cv.fuse(cv.add).freeze(frame, frame)
+    cv.add(frame, frame), work(1)
+    if not os.fork():
+        calls = [(work, 1), (cv.add, frame, frame), (frame.get,), (cv.UMat, np.ones(3)), (cv.ocl.finish,)]
+        calls += [(cv.subtract, frame, frame), (frozen, frame, frame), (cv.ocl.devices,), (cv.minMaxLoc, frame)]
+        print(all("spawn" in error_of(*call) for call in calls), flush=True)
+        sys.exit()
+    print(os.wait()[1], work(2))
+    """
+    assert run(body) == "True\n0 3"
+
+
+def test_first_use_from_many_threads_builds_once(run):
+    body = """
+    from concurrent.futures import ThreadPoolExecutor
+    with cv.profile() as profile, ThreadPoolExecutor(16) as pool:
+        print(list(pool.map(work, range(16))) == list(range(1, 17)), [build.stages for build in profile.builds])
+    """
+    assert run(body) == "True [('probe',), ('add',)]"
+
+
+def test_exit_with_work_pending(run):
+    body = """
+    frame = cv.UMat(np.ones((2000, 2000), np.uint8))
+    kept = frame.get()
+    for _ in range(100):
+        frame = cv.add(frame, frame)
+    print("done")
+    """
+    assert run(body) == "done"
+
+
+@pytest.mark.parametrize("driver", [None, "/nowhere/libbroken.so"])
+def test_no_working_driver_gives_the_install_command(run, tmp_path, driver):
+    if driver:
+        (tmp_path / "broken.icd").write_text(driver)
+    body = """
+    sys.prefix = "/nowhere"  # where the cpu extra would be
+    print(cv.ocl.haveOpenCL(), error_of(work, 1))
+    """
+    printed = run(body, OCL_ICD_VENDORS=str(tmp_path), OCL_ICD_FILENAMES="", CVCL_DEVICE="")
+    assert printed.startswith("False add: no OpenCL device was found") and " install " in printed
+
+
+def test_a_broken_driver_and_a_doubled_one_do_no_harm(run, tmp_path):
+    drivers = list(Path(os.environ.get("OCL_ICD_VENDORS", "/etc/OpenCL/vendors")).glob("*.icd"))
+    if not drivers:
+        pytest.skip("no driver is registered in a vendors folder")
+    (tmp_path / "0.icd").write_text("/nowhere/libbroken.so")
+    for at, driver in enumerate(drivers * 2):
+        (tmp_path / f"driver{at}.icd").write_text(driver.read_text())
+    assert run("print(work(1), len(cv.ocl.devices()))", OCL_ICD_VENDORS=str(tmp_path)) == f"2 {len(cv.ocl.devices())}"
+
+
+def test_an_unknown_device_lists_the_known(run):
+    printed = run("print(error_of(work, 1))", CVCL_DEVICE="no such card")
+    assert "CVCL_DEVICE is 'no such card'; expected one of 0 (" in printed
+
+
+def test_a_home_that_cannot_be_written(run, tmp_path):
+    # Under a file, not even root can make a folder.
+    (tmp_path / "file").touch()
+    home = str(tmp_path / "file" / "home")
+    assert run("os.environ.pop('POCL_CACHE_DIR', None)\nprint(work(1))", HOME=home, XDG_CACHE_HOME=home) == "2"
+
+
+def test_damaged_caches(run, tmp_path):
+    home = tmp_path / "home"
+    environment = {"HOME": str(home), "XDG_CACHE_HOME": str(home / "cache")}
+    body = "os.environ.pop('POCL_CACHE_DIR', None)\nprint(error_of(work, 1) or work(1))"
+    assert run(body, **environment) == "2"
+    for path in home.rglob("*"):
+        # PoCL aborts on a damaged file of its own, before cvcl can say anything.
+        if path.is_file() and "pocl" not in path.parts:
+            path.write_bytes(path.read_bytes()[:100])
+    printed = run(body, **environment)
+    assert printed == "2" or "cache is damaged" in printed
+
+
+def test_umats_of_two_devices_are_refused(run):
+    body = """
+    if len(cv.ocl.devices()) < 2:
+        sys.exit()
+    cv.ocl.setDevice(0)
+    first = cv.UMat(np.ones((3, 3), np.uint8))
+    cv.ocl.setDevice(1)
+    second = cv.UMat(np.ones((3, 3), np.uint8))
+    print(error_of(cv.add, first, second), error_of(cv.add, first, first, second), cv.add(first, first).get()[0, 0])
+    """
+    printed = run(body, POCL_DEVICES="pthread pthread")
+    if not printed:
+        pytest.skip("there is one device")
+    assert "different devices" in printed and "another device" in printed and printed.endswith(" 2")
+
+
+def test_without_float64(run):
+    body = "print(work(1), error_of(cv.add, np.ones((3, 3)), np.ones((3, 3))))"
+    assert run(body, CVCL_LIMITS="fp64=0").startswith("2 add: this call needs float64")
+
+
+def test_past_the_largest_buffer_the_error_states_it_and_work_goes_on(run):
+    body = "print(error_of(cv.resize, np.ones((9, 9), np.uint8), (3000, 3000)), work(1))"
+    assert run(body, CVCL_LIMITS="buffer=4000000").endswith("is 4,000,000 2")
