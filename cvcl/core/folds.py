@@ -44,7 +44,7 @@ class _Shape(NamedTuple):
     patience: int
 
 
-_CPU, _GPU = _Shape(1024, 256, 1, 1, 2, 256), _Shape(24, 16, 256, 3, 4, 24)
+_CPU, _GPU = _Shape(8192, 256, 1, 1, 2, 256), _Shape(24, 16, 256, 3, 4, 24)
 
 
 def folded(src: Value, down: bool, fold: Fold, span: int | None = None) -> Value:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cvcl.core import checks, precise
+from cvcl.core.convert import converted
 from cvcl.core.folds import Fold, folded
 from cvcl.core.scan import group_size
 from cvcl.core.sums import with_mask
@@ -34,49 +35,60 @@ class _Shape(NamedTuple):
     turns: int
 
 
-_CPU, _GPU = _Shape(1, 1024, 2, 32), _Shape(512, 16, 1, 2)
+_CPU, _GPU = _Shape(1, 1024, 2, 32), _Shape(512, 16, 2, 2)
 
 
-def tile_counts(indices: Value, mask: Value | None, bins: int, tiles: tuple[int, int] = (1, 1)) -> Value:
-    """uint32 counts of the values 0 to `bins` - 1, in each tile of a grid that divides the image.
+def tile_counts(
+    indices: Value, mask: Value | None, bins: int, tiles: tuple[int, int] = (1, 1), summed_as: DType = types.U32
+) -> Value:
+    """Counts of the values 0 to `bins` - 1, in each tile of a grid that divides the image.
 
-    A tile has the same number of neighbouring rows as any other, which add up to its histogram.
+    Each tile has the same number of neighbouring uint32 rows, which add up to its histogram. Where this launch can add
+    up a lone tile's rows itself, the one row is `summed_as`.
     """
-    device, wide = indices.device, schedule_for(indices.device).wide
-    shape = _GPU if wide else _CPU
+    device, schedule = indices.device, schedule_for(indices.device)
+    shape = _GPU if schedule.wide else _CPU
     group, count = group_size(indices, shape.group), tiles[0] * tiles[1]
     width, height = indices.cols // tiles[0], indices.rows // tiles[1]
     slots = max(floor_power_of_two(2 * bins - 1), 256)
-    slots = slots if wide and 4 * slots <= device.local_bytes else 0
-    copies = 0 if wide else 4 if bins <= 1024 else 1
+    slots = slots if schedule.wide and 4 * slots < device.local_bytes else 0
+    copies = 0 if schedule.wide else 4 if bins <= 1024 else 1
 
-    # More groups balance the tiles better, and a single tile's rows take longer to add up.
-    parts = -(-device.compute_units * shape.groups_per_unit * min(count, 3) // count)
+    parts = -(-device.compute_units * shape.groups_per_unit // count)
     parts = min(parts, -(-width // shape.length) * height // (group * shape.turns))
     if slots or copies:
         # A part's row must cost less than its pixels.
         parts = min(parts, width * height // (4 * bins))
     parts = max(parts, 1)
-    rows = count * (parts * (copies or 1) if slots or copies else 1)
-    zeros = constant(Value(form_of(device, (rows, bins), types.U32)), np.uint32(0))
     all_fit = indices.dtype.kind == "u" and bins >> 8 * indices.dtype.itemsize > 0
+    macros: dict[str, Any] = {"GROUP": group, "LENGTH": shape.length, "SLOTS": slots, "COPIES": copies}
+    rows, dtype, tables, zeros = count * parts * (copies or 1), types.U32, {}, None
+    if slots and count == 1 and schedule.global_fence and indices.size < 1 << 32:
+        macros["GLOBAL_FENCE"] = schedule.global_fence
+        rows, dtype, tables = 1, summed_as, {"meeting": np.zeros(bins + 1, np.uint32)}
+    elif not slots and not copies:
+        rows, zeros = count, constant(Value(form_of(device, (count, bins), dtype)), np.uint32(0))
     return whole(
         "imgproc/histogram.cl:count",
         *with_mask(indices, mask),
         shape=(rows, bins),
-        dtype=types.U32,
+        dtype=dtype,
         grid=(count * parts * group,),
         group=(group,),
-        macros={"GROUP": group, "LENGTH": shape.length, "SLOTS": slots, "COPIES": copies, "ALL_FIT": all_fit},
+        macros={**macros, "ALL_FIT": all_fit},
         args={"bins": bins, "parts": parts, "tiles_across": tiles[0], "width": width, "height": height},
+        tables=tables,
         reach=shape.length,
-        update=None if slots or copies else zeros,
+        update=zeros,
     )
 
 
 def histogram(indices: Value, mask: Value | None, bins: int, dtype: DType) -> Value:
     """The counts of the values 0 to `bins` - 1, shaped (1, bins)."""
-    return folded(tile_counts(indices, mask, bins), True, Fold("ADD", types.S64, dtype, "VALUE"))
+    counts = tile_counts(indices, mask, bins, summed_as=dtype)
+    return (
+        converted(counts, dtype) if counts.rows == 1 else folded(counts, True, Fold("ADD", types.S64, dtype, "VALUE"))
+    )
 
 
 def _fixed_point(dtype: DType, count: int, low: float, high: float) -> dict[str, Any] | None:

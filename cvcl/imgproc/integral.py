@@ -28,7 +28,7 @@ class _Shape(NamedTuple):
     lanes: int
 
 
-_CPU, _GPU = _Shape(1, 4096, 64, 1), _Shape(256, 96, 8, 16)
+_CPU, _GPU = _Shape(1, 32768, 64, 1), _Shape(256, 96, 8, 16)
 
 
 def _band_tops(src: Value, dtype: DType, squares: bool, shape: _Shape) -> Value:

@@ -39,10 +39,22 @@ def test_averages_round_to_even_into_a_view():
     dst.assert_intact()
 
 
-@pytest.mark.parametrize("operation", [cv.REDUCE_AVG, *range(cv.REDUCE_SUM2, cv.REDUCE_LOG_SUM_EXP + 1)])
-def test_other_operations(rng, operation):
+@pytest.mark.parametrize(
+    ("operation", "reference"),
+    [
+        (cv.REDUCE_AVG, np.mean),
+        (cv.REDUCE_SUM2, lambda a, axis: (a * a).sum(axis)),
+        (cv.REDUCE_PROD, np.prod),
+        (cv.REDUCE_L1, lambda a, axis: abs(a).sum(axis)),
+        (cv.REDUCE_L2, np.linalg.norm),
+        (cv.REDUCE_LOG_SUM, lambda a, axis: np.log(a.sum(axis))),
+        (cv.REDUCE_LOG_SUM_EXP, np.logaddexp.reduce),
+    ],
+)
+def test_other_operations(rng, operation, reference):
     image = rng.uniform(-1, 3, (7, 37)).astype(np.float32)
-    assert_matches(cv.reduce(image, 1, operation), cv2.reduce(image, 1, operation), rtol=1e-5)
+    expected = reference(image.astype(np.float64), axis=1)[:, None].astype(np.float32)
+    assert_matches(cv.reduce(image, 1, operation), expected, rtol=1e-6)
 
 
 @pytest.mark.parametrize("axes", [(), (1,), (0, 3), (-1, 2)])

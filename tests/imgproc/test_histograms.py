@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -6,6 +8,8 @@ from hypothesis import strategies as st
 from support import assert_matches, full
 
 import cvcl as cv
+from cvcl.engine.schedule import GPU, floor_power_of_two, schedule_for
+from cvcl.imgproc import histogram
 
 
 @pytest.mark.parametrize(
@@ -32,6 +36,21 @@ def test_calc_hist(random_image, on_device, dtype, channels, sizes, ranges, mask
 def test_channels_count_on_across_images(random_image):
     arguments = [random_image((9, 37, 3)), random_image((9, 37))], [3, 1], None, [4, 5], None
     assert_matches(cv.calcHist(*arguments), cv2.calcHist(*arguments))
+
+
+def test_a_gpu_with_a_fence_counts_in_one_launch(random_image, monkeypatch):
+    fence = schedule_for(cv.UMat(GRAY)._storage.device).global_fence
+    if not fence:
+        pytest.skip("this device has no fence between work-groups")
+    monkeypatch.setattr(histogram, "schedule_for", lambda device: replace(GPU, global_fence=fence))
+    monkeypatch.setattr(histogram, "group_size", lambda like, most: min(32, floor_power_of_two(like.device.max_group)))
+    for _ in range(3):
+        image = random_image((203, 517))
+        src = cv.UMat(image)
+        with cv.profile() as records:
+            result = cv.calcHist([src], [0], None, [256], [0, 256])
+        assert len(records.launches) == 1
+        assert_matches(result, np.bincount(image.ravel()).astype(np.float32))
 
 
 def test_nan_and_the_range_end_are_not_counted():

@@ -97,9 +97,9 @@ KERNEL
     if (DOWN ? width > 0 : first + line < SRC_ROWS) {
         const int step = DOWN ? 1 : LENGTH;
         for (int at = start + lane * step; at < end; at += lanes * step) {
-            SRC_T run[ELEMENTS] RUN_ALIGNED;
+            SRC_T spare[ELEMENTS] RUN_ALIGNED;
             const int n = DOWN ? used : min(LENGTH, end - at);
-            SRC_RUN(DOWN ? left : at, DOWN ? at : first + line, WIDE ? LENGTH : n, run);
+            const SRC_T *run = SRC_PEEK(DOWN ? left : at, DOWN ? at : first + line, WIDE ? LENGTH : n, spare);
             FOR_RUN(e, n * SRC_CN, ELEMENTS) totals[e] = FN(combine)(totals[e], FN(term)(run[e]));
         }
     }
@@ -129,8 +129,8 @@ KERNEL
 // A pixel's index along the axis where it equals its line's extreme, and elsewhere a number that loses to any index.
 INLINE void FN(place_run)(CTX, int x, int y, const int n, int *out)
 {
-    SRC_T run[RUN] RUN_ALIGNED, best[RUN] RUN_ALIGNED;
-    SRC_RUN(x, y, n, run);
+    SRC_T spare[RUN] RUN_ALIGNED, best[RUN] RUN_ALIGNED;
+    const SRC_T *run = SRC_PEEK(x, y, n, spare);
     const int line = DOWN ? y / ARG(span) : y;
     if (DOWN) SRC1_RUN(x, line, n, best);
     else SRC1(0, line, best);

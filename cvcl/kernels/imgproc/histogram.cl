@@ -56,8 +56,8 @@ KERNEL
     const uint across = (ARG(width) + LENGTH - 1) / LENGTH, runs = across * ARG(height);
     for (uint at = (get_group_id(0) - tile * parts) * GROUP + item; at < runs; at += parts * GROUP) {
         const int y = at / across, x = (at - y * across) * LENGTH, n = min(LENGTH, ARG(width) - x);
-        SRC_T run[LENGTH] RUN_ALIGNED;
-        SRC_RUN(left + x, top + y, WIDE ? LENGTH : n, run);
+        SRC_T spare[LENGTH] RUN_ALIGNED;
+        const SRC_T *run = SRC_PEEK(left + x, top + y, WIDE ? LENGTH : n, spare);
 #ifdef SRC1_T
         SRC1_T mask[LENGTH] RUN_ALIGNED;
         SRC1_RUN(left + x, top + y, WIDE ? LENGTH : n, mask);
@@ -73,7 +73,24 @@ KERNEL
         for (uint i = n / 4 * 4; i < n; i++) TAKE(i);
 #endif
     }
-#if SLOTS
+#ifdef GLOBAL_FENCE
+    // The groups add their counts in a table of zeros. The last to do so takes them out, which leaves zeros again.
+    volatile __global uint *meeting = (volatile __global uint *)TABLE(meeting);
+    __local int is_last;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint bin = item; bin < bins; bin += GROUP) if (counts[bin]) atomic_add(meeting + bin, counts[bin]);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (item == 0) {
+        GLOBAL_FENCE;
+        is_last = atomic_inc(meeting + bins) == parts - 1;
+        if (is_last) {
+            meeting[bins] = 0;
+            GLOBAL_FENCE;
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (uint bin = item; is_last && bin < bins; bin += GROUP) DST[bin] = atomic_xchg(meeting + bin, 0);
+#elif SLOTS
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint bin = item; bin < bins; bin += GROUP) DST[get_group_id(0) * (long)bins + bin] = counts[bin];
 #endif

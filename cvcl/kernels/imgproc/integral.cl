@@ -49,7 +49,7 @@ KERNEL
 
     for (int left = 0; left < SRC_COLS; left += GROUP * LENGTH) {
         const int x = left + item * LENGTH, n = clamp(SRC_COLS - x, 0, LENGTH), used = WIDE ? LENGTH : n;
-        DST_T columns[ELEMENTS] __attribute__((aligned(64)));
+        DST_T columns[ELEMENTS] __attribute__((aligned(128)));
         SRC_T run[ELEMENTS] RUN_ALIGNED;
         SRC1_RUN(min(x, SRC_COLS), get_group_id(0), used, columns);
         for (int row = 0; row < rows; row++) {
@@ -63,20 +63,22 @@ KERNEL
 #if GROUP == 1
             EACH(c, SRC_CN) sums[c] = before[row * SRC_CN + c];
             int i = 0;
-#if SRC_CN == 1
-            // Eight sums in three steps, which no compiler finds by itself.
-            typedef PASTE(DST_T, 8) Eight;
-            const Eight zeros = 0;
-            for (Eight carried = sums[0]; i + 8 <= n; i += 8) {
-                Eight eight = *(const Eight *)(columns + i);
-                eight += (Eight)(zeros.s0, eight.s012, eight.s3456);
-                eight += (Eight)(zeros.s01, eight.s0123, eight.s45);
-                eight += (Eight)(zeros.lo, eight.lo);
-                const union { Eight all; DST_T each[8]; } out = {eight + carried};
-                EACH(k, 8) to[i + k] = out.each[k];
-                carried += eight.s7;
-                sums[0] = carried.s0;
+#if SRC_CN == 1 && LOOPS
+            // Sixteen sums in four steps, which no compiler finds by itself.
+            typedef PASTE(DST_T, 16) Vector;
+            const Vector zeros = 0;
+            Vector carried = sums[0], summed[LENGTH / 16];
+            for (; i + 16 <= n; i += 16) {
+                Vector v = *(const Vector *)(columns + i);
+                v += (Vector)(zeros.s0, v.lo, v.s89ab, v.scde);
+                v += (Vector)(zeros.s01, v.lo, v.s89ab, v.scd);
+                v += (Vector)(zeros.s0123, v.lo, v.s89ab);
+                v += (Vector)(zeros.lo, v.lo);
+                summed[i / 16] = v + carried;
+                carried += v.sf;
             }
+            FOR_RUN(e, i, LENGTH) to[e] = ((const DST_T *)summed)[e];
+            sums[0] = carried.s0;
 #endif
             PRAGMA(clang loop vectorize(disable)) for (; i < n; i++) {
                 EACH(c, SRC_CN) to[i * SRC_CN + c] = sums[c] += columns[i * SRC_CN + c];
