@@ -156,6 +156,9 @@ def _covered(src: Value, x: Axis, y: Axis, work: DType) -> Value:
     taps = weights.shape[1] if weights.shape[1] <= _MAX_UNROLLED_CELL else _MAX_UNROLLED_FACTOR
     weights = np.pad(weights, [(0, 0), (0, -weights.shape[1] % taps)])
     width, height = weights.shape[1], down[1].shape[1]
+    tables = _tables((first, weights), down, work)
+    # Tap by tap, so that neighbouring work-items read neighbouring weights.
+    tables["weights"] = np.ascontiguousarray(tables["weights"].T)
     return gather(
         "imgproc/resize.cl:covered",
         src,
@@ -163,7 +166,7 @@ def _covered(src: Value, x: Axis, y: Axis, work: DType) -> Value:
         dtype=src.dtype,
         macros={"WORK_T": work, "TAPS": taps, "ONE_READ": width == taps},
         args={"width": width, "height": height},
-        tables=_tables((first, weights), down, work),
+        tables=tables,
         taps=width * height,
         reach=(0, taps),
         cost=40,
@@ -172,7 +175,7 @@ def _covered(src: Value, x: Axis, y: Axis, work: DType) -> Value:
 
 def _weighted(src: Value, x: Axis, y: Axis, along: Filter, work: DType, bits: int, ties_up: bool = False) -> Value:
     """A separable filter whose weights differ from one position to the next."""
-    tables = _tables(along(x), along(y), work, bits)
+    tables = _tables(along(x), along(y), S16 if src.dtype == U8 else work, bits)
     taps = tables["weights"].shape[1]
     return gather(
         "imgproc/resize_weighted.cl:weighted",

@@ -35,6 +35,17 @@ def _terms(count: int, slopes: list[float], starts: list[float]) -> NDArray[Any]
     return np.asarray(np.rint(terms).clip(-(2**30) + 1024, 2**30 - 1024), np.int32)
 
 
+def _bounded(m: list[float], cols: int, rows: int) -> bool:
+    """Whether every position lies well within SPOT_FAR of warp.h, which saves the kernel its clamps."""
+    reach = (abs(m[0]) + abs(m[3])) * cols + (abs(m[1]) + abs(m[4])) * rows + abs(m[2]) + abs(m[5])
+    if len(m) == 6:
+        return reach < MAX_SIDE
+    across, down = m[6] * cols, m[7] * rows
+    middle, spread = abs(m[8] + across / 2 + down / 2), (abs(across) + abs(down)) / 2
+    # The least divisor, less a margin for rounding.
+    return reach < MAX_SIDE * (0.999 * middle - spread)
+
+
 def _warp(src: Value, old: Value | None, M: bytes, dsize: Any, flags: Any, border: Any, value: Any, hint: Any) -> Value:
     flags = checks.integer("flags", flags)
     sampler = sampler_for(src, "flags", flags & ~(WARP_FILL_OUTLIERS | WARP_INVERSE_MAP), border, value, hint)
@@ -51,12 +62,7 @@ def _warp(src: Value, old: Value | None, M: bytes, dsize: Any, flags: Any, borde
         return sampled((src,), old, size, sampler, {"MAP": "TERMS"}, {}, tables)
     if sampler.on_grid and src.device.fp64:
         return sampled((src,), old, size, sampler, {"MAP": "WIDE_MATRIX", "REAL_T": F64}, {"m": np.array(m)}, {})
-    # The usual affine map cannot reach SPOT_FAR in warp.h, which saves its kernel the clamps.
-    bounded = (
-        not perspective
-        and (abs(m[0]) + abs(m[1]) + abs(m[3]) + abs(m[4])) * max(size) + abs(m[2]) + abs(m[5]) < MAX_SIDE
-    )
-    macros: dict[str, Any] = {"MAP": "MATRIX", "PERSPECTIVE": perspective, "BOUNDED": bounded}
+    macros: dict[str, Any] = {"MAP": "MATRIX", "PERSPECTIVE": perspective, "BOUNDED": _bounded(m, *size)}
     return sampled((src,), old, size, sampler, macros, {"m": np.array(m, F32)}, {})
 
 

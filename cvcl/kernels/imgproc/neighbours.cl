@@ -10,11 +10,19 @@
 #else
 #define IN_WORDS 0
 #endif
-#define IN_LANES (LOOPS && BYTES(SRC_T) == 1 && (TAPS == 2 || TAPS == 4) && SRC_CN <= 4)
+#define IN_LANES (LOOPS && BYTES(SRC_T) == 1 && (TAPS == 2 || TAPS == 4) && SRC_CN <= 4 && !MANY_CHANNELS)
 
 // TAP(taps, e) is element e.
-#if IN_WORDS || IN_LANES
+#if IN_WORDS
 typedef union { SRC_T element[TAP_WORDS * 4 / BYTES(SRC_T)]; uint word[TAP_WORDS]; } FN(Taps);
+#elif IN_LANES
+#if TAP_BYTES <= 4
+#define LANE_T uint
+#else
+#define LANE_T ulong
+#endif
+#define LANES ((TAP_BYTES + 7) / 8)
+typedef union { SRC_T element[LANES * BYTES(LANE_T)]; LANE_T lane[LANES]; } FN(Taps);
 #else
 typedef struct { SRC_T element[TAPS * SRC_CN]; } FN(Taps);
 #endif
@@ -23,14 +31,30 @@ typedef struct { SRC_T element[TAPS * SRC_CN]; } FN(Taps);
     permute((taps).word[(e) * BYTES(SRC_T) / 4], top, BYTES(SRC_T) == 1 ? 0x7650 + (e) % 4 : 0x7610 + (e) % 2 * 0x22)
 #define TAP(taps, e) (int)TAP_UNDER(0, taps, e)
 #elif IN_LANES
-#define TAP(taps, e) (SRC_T)((taps).word[(e) / 4] >> (e) % 4 * 8)
+#define TAP(taps, e) (SRC_T)((uint)((taps).lane[(e) / 8] >> (e) % 8 / 4 * 32) >> (e) % 4 * 8)
 #else
 #define TAP(taps, e) (taps).element[e]
 #endif
 
-// Taps at any address on a CPU. Whole words may reach up to two pixels past the last tap.
+#if LOOPS
+// Compilers would turn a loop of scattered reads into vector gathers, which are slower.
+#define FOR_SCATTERED(i, n) PRAGMA(clang loop vectorize(disable)) for (long i = 0; i < (n); i++)
+
+// Taps at any address.
 typedef struct __attribute__((packed, may_alias)) { FN(Taps) taps; } FN(Unaligned);
 #define COPY_TAPS(to, space, from) *(FN(Unaligned) *)(to) = *(space const FN(Unaligned) *)(from)
+
+// A scalar loop collects the taps of this many pixels at a time, which stay in the nearest cache for a vector loop.
+#define PIECE MIN(RUN, 256)
+#if IN_LANES
+// Lane by lane, so that the vector loop reads without a stride.
+typedef struct { LANE_T lanes[LANES][PIECE] RUN_ALIGNED; } FN(Collected);
+#define COLLECT(into, i, taps) EACH(lane_, LANES) (into).lanes[lane_][i] = (taps).lane[lane_]
+#define RECALL(from, i, taps) EACH(lane_, LANES) (taps).lane[lane_] = (from).lanes[lane_][i]
+// The schedule's width is for bytes. These loops work in 32 bits, and would run out of registers.
+#define FOR_COLLECTED(i, n) VECTORISE(16) for (int i = 0; i < (n); i++)
+#endif
+#endif
 
 // BIASED_TAP is a float, TAP_BIAS too high: an integer put in the low bits of 2^23 needs no conversion.
 #if IN_WORDS
@@ -42,23 +66,42 @@ typedef struct __attribute__((packed, may_alias)) { FN(Taps) taps; } FN(Unaligne
 #define BIASED_TAP(taps, e) REAL_TAP(taps, e)
 #endif
 
-// All of them lie inside the source.
-INLINE void FN(read_taps)(CTX, int x, int y, FN(Taps) *taps)
+// Pixels past the last tap that whole words may reach into. With them to spare, a read needs no test of its own.
+#if IN_WORDS && SRC_CN * BYTES(SRC_T) % 4
+#define SPARE ((4 * TAP_WORDS - TAP_BYTES) / (SRC_CN * BYTES(SRC_T)) + 1)
+#elif IN_LANES && defined(SRC_BUFFER)
+#define SPARE 2
+#else
+#define SPARE 0
+#endif
+
+// The taps from column x in row y + down. All lie inside the source and, if `spared`, SPARE more.
+INLINE void FN(read_below)(CTX, int x, int y, const int down, const bool spared, FN(Taps) *taps)
 {
+#if (IN_WORDS || IN_LANES) && defined(SRC_BUFFER)
+    const long step = SRC_ROW(1) - SRC_ROW(0);
+    __global const uchar *first = SRC_BUFFER + SRC_ROW(0) + (ulong)(uint)x * (SRC_CN * BYTES(SRC_T)) + (uint)y * step;
+    first += down * step;
+#endif
 #if IN_WORDS
-    __global const uchar *row = SRC_BUFFER + SRC_ROW(0) + (uint)y * (SRC_ROW(1) - SRC_ROW(0));
-    const size_t address = (size_t)(row + (ulong)(uint)x * (SRC_CN * BYTES(SRC_T)));
-    __global const uint *from = (__global const uint *)(address & ~(size_t)3);
+    const uint address = (size_t)first;
+    __global const uint *from = (__global const uint *)((size_t)first & ~(size_t)3);
     uint words[TAP_WORDS + 1];
     EACH(k, TAP_WORDS) words[k] = from[k];
-    words[TAP_WORDS] = ((uint)address & 3) > 4 * TAP_WORDS - TAP_BYTES ? from[TAP_WORDS] : 0;
+    words[TAP_WORDS] = (SPARE && spared) || (address & 3) > 4 * TAP_WORDS - TAP_BYTES ? from[TAP_WORDS] : 0;
     EACH(k, TAP_WORDS) taps->word[k] = funnel(words[k], words[k + 1], address);
 #elif WIDE && !defined(SRC_BUFFER) && TAPS > 1
-    SRC_RUN(x, y, TAPS, taps->element);
+    SRC_RUN(x, y + down, TAPS, taps->element);
 #else
-    EACH(k, TAPS) SRC(x + k, y, taps->element + k * SRC_CN);
+#if IN_LANES && defined(SRC_BUFFER)
+    if (spared) COPY_TAPS(taps, __global, first);
+    else
+#endif
+    EACH(k, TAPS) SRC(x + k, y + down, taps->element + k * SRC_CN);
 #endif
 }
+
+INLINE void FN(read_taps)(CTX, int x, int y, FN(Taps) *taps) { FN(read_below)(ctx, x, y, 0, false, taps); }
 
 // The row's first and last pixels stand for any that lie outside it.
 INLINE void FN(read_clamped)(CTX, int x, int y, FN(Taps) *taps)
@@ -76,7 +119,7 @@ INLINE int FN(weigh)(const FN(Taps) *taps, const int c, const int *weights)
         // One permutation serves two channels.
         const int e = 2 * pair * SRC_CN + c / 2 * 2, at = e % 4;
         const uint low = taps->word[e / 4], high = taps->word[MIN(e / 4 + 1, TAP_WORDS - 1)];
-        const uint shorts = permute(weights[2 * pair], weights[2 * pair + 1], 0x5410);
+        const uint shorts = (weights[2 * pair] & 0xffff) | (uint)weights[2 * pair + 1] << 16;
         if (SRC_CN == 1) sum = dot_pair(shorts, low, at == 2, sum);
         else sum = dot_pair(shorts, permute(low, high, at * 0x1111 + SRC_CN * 0x1010 + 0x1100), c % 2, sum);
     }

@@ -41,8 +41,9 @@ INLINE void FN(column)(CTX, int col, int y, SUM_T *sum)
 
 INLINE void FN(columns)(CTX, int first, int y, const int n, SUM_T *sums)
 {
-    SRC_T lines[HEIGHT][MOST * SRC_CN] RUN_ALIGNED;
-    EACH(k, HEIGHT) SRC_RUN(first, FN(row)(ctx, y, k), n, lines[k]);
+    SRC_T spare[HEIGHT][MOST * SRC_CN] RUN_ALIGNED;
+    const SRC_T *lines[HEIGHT];
+    EACH(k, HEIGHT) lines[k] = SRC_PEEK(first, FN(row)(ctx, y, k), n, spare[k]);
     FOR_RUN(e, n * SRC_CN, MOST * SRC_CN) sums[e] = DOWN_COLUMN(y, lines, e);
     // Only two columns past either end reach a pixel of the result, or three if it is the widest allowed.
     FOR_OUTSIDE(i, first, n, MOST, SRC_COLS) {
@@ -65,9 +66,9 @@ INLINE void FN(pyr_down)(CTX, int x, int y, DST_T *out)
 {
     SUM_T sums[TAPS * SRC_CN];
     const int first = 2 * x - 2, top = 2 * y - 2;
-    if (first >= 0 && first + TAPS <= SRC_COLS && top >= 0 && top + HEIGHT <= SRC_ROWS) {
+    if (first >= 0 && first + TAPS + SPARE <= SRC_COLS && top >= 0 && top + HEIGHT <= SRC_ROWS) {
         FN(Taps) rows[HEIGHT];
-        EACH(k, HEIGHT) FN(read_taps)(ctx, first, top + k, rows + k);
+        EACH(k, HEIGHT) FN(read_below)(ctx, first, top, k, true, rows + k);
 #if BYTES(SRC_T) == 1
         const int weights[] = {1, 4, 6, 4, 1, 0};
         EACH(c, SRC_CN) {

@@ -66,7 +66,7 @@ INLINE void FN(boxes)(CTX, int x, int y, DST_T *out)
 
 #ifdef WIDTH
 // The mean of the block that starts at element e of `rows`.
-INLINE DST_T FN(block)(CTX, SRC_T (*rows)[RUN * WIDTH * SRC_CN], int e)
+INLINE DST_T FN(block)(CTX, const SRC_T *const *rows, int e)
 {
     SUM_T sum = 0;
     EACH(k, HEIGHT) { EACH(j, WIDTH) sum += rows[k][e + j * SRC_CN]; }
@@ -75,11 +75,12 @@ INLINE DST_T FN(block)(CTX, SRC_T (*rows)[RUN * WIDTH * SRC_CN], int e)
 
 INLINE void FN(boxes_run)(CTX, int x, int y, const int n, DST_T *out)
 {
-    SRC_T rows[HEIGHT][RUN * WIDTH * SRC_CN] RUN_ALIGNED;
-    EACH(k, HEIGHT) SRC_RUN(x * WIDTH, y * HEIGHT + k, n * WIDTH, rows[k]);
-#if LOOPS && SRC_CN == 3 && BYTES(SRC_T) == 1
+    SRC_T spare[HEIGHT][RUN * WIDTH * SRC_CN] RUN_ALIGNED;
+    const SRC_T *rows[HEIGHT];
+    EACH(k, HEIGHT) rows[k] = SRC_PEEK(x * WIDTH, y * HEIGHT + k, n * WIDTH, spare[k]);
+#if LOOPS && SRC_CN > 1 && SRC_CN <= 4
     // Compilers shuffle badly at this stride. It is faster to take a mean at every column and copy those wanted.
-    typedef struct __attribute__((packed, may_alias)) { uint word; } Pixel;
+    typedef struct __attribute__((packed, may_alias)) { DST_T element[SRC_CN + SRC_CN % 2]; } Pixel;
     DST_T means[RUN * WIDTH * SRC_CN] RUN_ALIGNED;
     FOR_RUN(e, ((n - 1) * WIDTH + 1) * SRC_CN, RUN * WIDTH * SRC_CN) means[e] = FN(block)(ctx, rows, e);
     PRAGMA(clang loop vectorize(disable) unroll_count(8)) for (size_t i = 0; i + 1 < n; i++)
@@ -116,7 +117,7 @@ INLINE void FN(covered)(CTX, int x, int y, DST_T *out)
             FN(Taps) taps = {0};
             FN(read_clamped)(ctx, left + first, top + k, &taps);
             EACH(j, TAPS) {
-                const WORK_T weight = (TABLE(weights) + (uint)(x * width + first))[j];
+                const WORK_T weight = TABLE(weights)[(first + j) * DST_COLS + x];
                 EACH(c, SRC_CN) along[c] += FN(term)(REAL_TAP(taps, j * SRC_CN + c), weight);
             }
         }

@@ -93,21 +93,35 @@ INLINE void FN(linear)(CTX, int x, int y, DST_T *out)
 
 INLINE void FN(piece)(CTX, int x, int y, const int n, DST_T *out)
 {
-    int cols[RUN] RUN_ALIGNED;
-    float fractions[RUN] RUN_ALIGNED;
-    FOR_RUN(i, n, RUN) cols[i] = FN(column)(ctx, x + i, fractions + i);
+    int cols[PIECE] RUN_ALIGNED;
+    float fractions[PIECE] RUN_ALIGNED;
+    FOR_RUN(i, n, PIECE) cols[i] = FN(column)(ctx, x + i, fractions + i);
     const FN(Rows) rows = FN(rows)(ctx, y);
-    const int first = cols[0], length = MIN(cols[n - 1] + 2 - first, LINE);
-    SRC_T upper[(LINE + 2) * SRC_CN] RUN_ALIGNED, lower[(LINE + 2) * SRC_CN] RUN_ALIGNED;
-    SRC_RUN(first, rows.upper, length, upper);
-    SRC_RUN(first, rows.lower, length, lower);
-    FN(Taps) above[RUN] RUN_ALIGNED, below[RUN] RUN_ALIGNED;
-    PRAGMA(clang loop vectorize(disable) unroll_count(4)) for (int i = 0; i < n; i++) {
-        const size_t at = (uint)(cols[i] - first) * SRC_CN;
-        COPY_TAPS(above + i, __private, upper + at);
-        COPY_TAPS(below + i, __private, lower + at);
+    // Two pixels more than the taps, which are copied as whole words.
+    const int first = cols[0], length = MIN(cols[n - 1] + TAPS + 2 - first, LINE);
+    SRC_T spare[2][LINE * SRC_CN] RUN_ALIGNED;
+    const SRC_T *upper = SRC_PEEK(first, rows.upper, length, spare[0]);
+    const SRC_T *lower = SRC_PEEK(first, rows.lower, length, spare[1]);
+#define TAPS_IN(line, i, taps) COPY_TAPS(&taps, __private, line + (size_t)(uint)(cols[i] - first) * SRC_CN)
+    FN(Taps) above, below;
+#if IN_LANES
+    FN(Collected) collected[2];
+    FOR_SCATTERED(i, n) {
+        TAPS_IN(upper, i, above);
+        TAPS_IN(lower, i, below);
+        COLLECT(collected[0], i, above);
+        COLLECT(collected[1], i, below);
     }
-    FOR_RUN(i, n, RUN) FN(blend)(above + i, below + i, fractions[i], rows, out + i * DST_CN);
+    FOR_COLLECTED(i, n) {
+        RECALL(collected[0], i, above);
+        RECALL(collected[1], i, below);
+#else
+    FOR_SCATTERED(i, n) {
+        TAPS_IN(upper, i, above);
+        TAPS_IN(lower, i, below);
+#endif
+        FN(blend)(&above, &below, fractions[i], rows, out + i * DST_CN);
+    }
 }
 
 INLINE void FN(linear_run)(CTX, int x, int y, const int n, DST_T *out) { FN(in_pieces)(ctx, x, y, n, out); }

@@ -16,8 +16,22 @@ INLINE DST_T FN(rounded)(WORK_T sum)
 #define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #endif
 #define ROW(k) CLAMP(TABLE(rows)[y] + (k), 0, SRC_ROWS - 1)
-#define DOWN(k) (TABLE(downs) + (uint)y * TAPS)[k]
-#define ACROSS(j, x) (TABLE(weights) + (uint)(x) * TAPS)[j]
+
+// A position's weights, in as few loads as their size allows.
+INLINE void FN(weights)(__global const WEIGHTS_T *table, uint position, WORK_T *weights)
+{
+#if TAPS * BYTES(WEIGHTS_T) == 4
+#define CHUNK_T uint
+#elif TAPS * BYTES(WEIGHTS_T) == 8
+#define CHUNK_T uint2
+#else
+#define CHUNK_T uint4
+#endif
+#define CHUNKS (int)(TAPS * sizeof(WEIGHTS_T) / sizeof(CHUNK_T))
+    union { CHUNK_T chunk[CHUNKS]; WEIGHTS_T weight[TAPS]; } loaded;
+    EACH(k, CHUNKS) loaded.chunk[k] = ((__global const CHUNK_T *)table)[position * CHUNKS + k];
+    EACH(k, TAPS) weights[k] = loaded.weight[k];
+}
 
 // The order of integer sums does not matter, and a GPU weighs a row's bytes without taking them apart.
 #define ROWS_FIRST (WIDE && BYTES(SRC_T) == 1 && BYTES(WORK_T) == 4)
@@ -36,21 +50,22 @@ INLINE void FN(add_row)(const FN(Taps) *taps, const WORK_T *across, WORK_T down,
 
 INLINE void FN(weighted)(CTX, int x, int y, DST_T *out)
 {
-    const int left = TABLE(cols)[x];
-    WORK_T across[TAPS], sums[SUMS];
-    EACH(j, TAPS) across[j] = ACROSS(j, x);
+    const int left = TABLE(cols)[x], top = TABLE(rows)[y];
+    WORK_T across[TAPS], down[TAPS], sums[SUMS];
+    FN(weights)(TABLE(weights), x, across);
+    FN(weights)(TABLE(downs), y, down);
     EACH(e, SUMS) sums[e] = 0;
     FN(Taps) taps = {0};
     // One test for all rows lets their loads overlap.
-    if (left >= 0 && left + TAPS <= SRC_COLS) {
+    if (left >= 0 && left + TAPS + SPARE <= SRC_COLS && top >= 0 && top + TAPS <= SRC_ROWS) {
         EACH(k, TAPS) {
-            FN(read_taps)(ctx, left, ROW(k), &taps);
-            FN(add_row)(&taps, across, DOWN(k), sums);
+            FN(read_below)(ctx, left, top, k, true, &taps);
+            FN(add_row)(&taps, across, down[k], sums);
         }
     } else {
         PRAGMA(unroll 1) for (int k = 0; k < TAPS; k++) {
             FN(read_clamped)(ctx, left, ROW(k), &taps);
-            FN(add_row)(&taps, across, DOWN(k), sums);
+            FN(add_row)(&taps, across, TABLE(downs)[y * TAPS + k], sums);
         }
     }
     EACH(c, SRC_CN) {
@@ -73,30 +88,35 @@ INLINE void FN(piece)(CTX, int x, int y, const int n, DST_T *out)
         SRC_RUN(first, ROW(k), length, lines[k]);
         FOR_OUTSIDE(i, first, length, LINE, SRC_COLS)
             SRC(first + i < 0 ? 0 : SRC_COLS - 1, ROW(k), lines[k] + i * SRC_CN);
-        down[k] = DOWN(k);
+        down[k] = TABLE(downs)[y * TAPS + k];
     }
     // With room for the fourth lane of a pixel's vector.
-    WORK_T columns[LINE * SRC_CN + 3] RUN_ALIGNED, sums[RUN * SRC_CN + 3] RUN_ALIGNED;
+    WORK_T columns[LINE * SRC_CN + 3] RUN_ALIGNED, sums[PIECE * SRC_CN + 3] RUN_ALIGNED;
     FOR_RUN(e, length * SRC_CN, LINE * SRC_CN) {
         WORK_T sum = 0;
         EACH(k, TAPS) sum = MULTIPLY_ADD((WORK_T)lines[k][e], down[k], sum);
         columns[e] = sum;
     }
-    for (int i = 0; i < n; i++) {
+    FOR_SCATTERED(i, n) {
         const WORK_T *from = columns + (cols[i] - first) * SRC_CN;
+        __global const WEIGHTS_T *across = TABLE(weights) + (size_t)(x + i) * TAPS;
 #if SRC_CN > 1 && SRC_CN <= 4
         PASTE(WORK_T, 4) sum = 0;
-        EACH(j, TAPS) sum += vload4(0, from + j * SRC_CN) * ACROSS(j, x + i);
+        EACH(j, TAPS) sum += vload4(0, from + j * SRC_CN) * (WORK_T)across[j];
         vstore4(sum, 0, sums + i * SRC_CN);
+#elif SRC_CN == 1 && TAPS >= 4 && !IS_FLOAT(WORK_T)
+        int4 sum = 0;
+        EACH(j, TAPS / 4) sum += vload4(j, from) * convert_int4(vload4(j, across));
+        sums[i] = sum.x + sum.y + sum.z + sum.w;
 #else
         EACH(c, SRC_CN) {
             WORK_T sum = 0;
-            EACH(j, TAPS) sum += from[j * SRC_CN + c] * ACROSS(j, x + i);
+            EACH(j, TAPS) sum += from[j * SRC_CN + c] * (WORK_T)across[j];
             sums[i * SRC_CN + c] = sum;
         }
 #endif
     }
-    FOR_RUN(e, n * SRC_CN, RUN * SRC_CN) out[e] = FN(rounded)(sums[e]);
+    FOR_RUN(e, n * SRC_CN, PIECE * SRC_CN) out[e] = FN(rounded)(sums[e]);
 }
 
 INLINE void FN(weighted_run)(CTX, int x, int y, const int n, DST_T *out) { FN(in_pieces)(ctx, x, y, n, out); }

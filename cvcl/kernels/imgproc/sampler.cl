@@ -9,10 +9,10 @@
 #define TAP_BORDER (!ALL_OR_NOTHING ? BORDER : TAPS == 2 ? BORDER_REPLICATE : BORDER_REFLECT_101)
 #define BEFORE ((TAPS - 1) / 2)
 
-// Whether every tap lies inside the source, with columns to spare on the right.
-INLINE bool FN(inside)(CTX, Spot spot, const int spare)
+// Whether every tap lies inside the source, with SPARE columns after it.
+INLINE bool FN(inside)(CTX, Spot spot)
 {
-    return ((uint)(spot.x - BEFORE) < (uint)MAX(SRC_COLS - (TAPS - 1) - spare, 0))
+    return ((uint)(spot.x - BEFORE) < (uint)MAX(SRC_COLS - (TAPS - 1) - SPARE, 0))
         & ((uint)(spot.y - BEFORE) < (uint)MAX(SRC_ROWS - (TAPS - 1), 0));
 }
 
@@ -47,7 +47,7 @@ INLINE void FN(tap)(CTX, int col, int row, const SRC_T *outside, SRC_T *out)
 INLINE void FN(taps)(CTX, Spot spot, int j, const bool inside, const SRC_T *outside, FN(Taps) *taps)
 {
     const int col = spot.x - BEFORE, row = spot.y - BEFORE + j;
-    if (inside) FN(read_taps)(ctx, col, row, taps);
+    if (inside) FN(read_below)(ctx, col, spot.y - BEFORE, j, true, taps);
     else EACH(k, TAPS) FN(tap)(ctx, col + k, row, outside, taps->element + k * SRC_CN);
 }
 
@@ -61,19 +61,18 @@ INLINE void FN(interpolate)(CTX, Spot spot, const bool inside, const SRC_T *outs
 
 #elif TAPS == 2
 
-// Row j of the taps is rows[j * pitch].
-INLINE void FN(blend)(const FN(Taps) *rows, const int pitch, float across, float down, DST_T *out)
+INLINE void FN(blend)(const FN(Taps) *rows, float across, float down, DST_T *out)
 {
     EACH(c, SRC_CN) {
 #if ON_GRID
         const WORK_T sum = REAL_TAP(rows[0], c) * ((1 - down) * (1 - across))
-            + REAL_TAP(rows[0], SRC_CN + c) * ((1 - down) * across) + REAL_TAP(rows[pitch], c) * (down * (1 - across))
-            + REAL_TAP(rows[pitch], SRC_CN + c) * (down * across);
+            + REAL_TAP(rows[0], SRC_CN + c) * ((1 - down) * across) + REAL_TAP(rows[1], c) * (down * (1 - across))
+            + REAL_TAP(rows[1], SRC_CN + c) * (down * across);
         // The sum of bytes is exact, and cv2 rounds it in fixed point.
         out[c] = BYTES(SRC_T) == 1 ? (DST_T)(int)(sum + 0.5f) : SAT(DST_T, WORK_T, sum);
 #else
 #define ALONG(taps) FMA(float, across, BIASED_TAP(taps, SRC_CN + c) - BIASED_TAP(taps, c), REAL_TAP(taps, c))
-        const float upper = ALONG(rows[0]), value = FMA(float, down, ALONG(rows[pitch]) - upper, upper);
+        const float upper = ALONG(rows[0]), value = FMA(float, down, ALONG(rows[1]) - upper, upper);
         // The addition rounds, and a blend cannot leave its type's range.
         out[c] = IS_FLOAT(DST_T) ? (DST_T)value : (DST_T)as_uint(value + 0x1p23f);
 #endif
@@ -105,13 +104,13 @@ INLINE void FN(cubic)(float t, float *weights)
     weights[2] = 1 - weights[0] - weights[1] - weights[3];
 }
 
-INLINE void FN(blend)(const FN(Taps) *rows, const int pitch, float across, float down, DST_T *out)
+INLINE void FN(blend)(const FN(Taps) *rows, float across, float down, DST_T *out)
 {
     float of_col[TAPS], of_row[TAPS];
     FN(cubic)(across, of_col);
     FN(cubic)(down, of_row);
     WORK_T sum[SRC_CN] = {0};
-    EACH(j, TAPS) FN(add_row)(rows + j * pitch, of_col, of_row[j], sum);
+    EACH(j, TAPS) FN(add_row)(rows + j, of_col, of_row[j], sum);
     EACH(c, SRC_CN) out[c] = SAT(DST_T, WORK_T, sum[c]);
 }
 
@@ -123,7 +122,7 @@ INLINE void FN(interpolate)(CTX, Spot spot, const bool inside, const SRC_T *outs
 {
     FN(Taps) rows[TAPS] = {0};
     EACH(j, TAPS) FN(taps)(ctx, spot, j, inside, outside, rows + j);
-    FN(blend)(rows, 1, spot.across, spot.down, out);
+    FN(blend)(rows, spot.across, spot.down, out);
 }
 
 #elif TAPS == 8
@@ -177,7 +176,7 @@ INLINE void FN(interpolate)(CTX, Spot spot, const bool inside, const SRC_T *outs
 
 INLINE void FN(sample_at)(CTX, int x, int y, Spot spot, DST_T *out)
 {
-    if (FN(inside)(ctx, spot, 0)) {
+    if (FN(inside)(ctx, spot)) {
         FN(interpolate)(ctx, spot, true, 0, out);
         return;
     }

@@ -29,14 +29,15 @@ INLINE Spot FN(spot)(CTX, int x, int y)
 #if PERSPECTIVE
     const float w = DOT(2);
     if (ON_GRID && w == 0) return FN(spot_at)(0, 0);
-#if LOOPS
-    return FN(spot_at)(DOT(0) / w, DOT(1) / w);
-#else
-    // The steps of a GPU's own division, with one reciprocal for both quotients. They mend its first guess.
-    const float guess = native_recip(w), inverse = fma(fma(-w, guess, 1), guess, guess);
+#if PTX
+    // The steps of the device's own division, with one reciprocal for both quotients.
+    float inverse;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(w));
 #define QUOTIENT(v) fma(fma(-w, (v) * inverse, v), inverse, (v) * inverse)
-    return FN(spot_at)(QUOTIENT(DOT(0)), QUOTIENT(DOT(1)));
+#else
+#define QUOTIENT(v) ((v) / w)
 #endif
+    return FN(spot_at)(QUOTIENT(DOT(0)), QUOTIENT(DOT(1)));
 #else
     return FN(spot_at)(DOT(0), DOT(1));
 #endif
@@ -97,17 +98,13 @@ INLINE void FN(warp)(CTX, int x, int y, DST_T *out) { FN(sample_at)(ctx, x, y, F
 
 #if LOOPS
 // Only the reads are done a pixel at a time: positions and blends are vector loops.
-INLINE void FN(warp_run)(CTX, int x, int y, const int n, DST_T *out)
+INLINE void FN(piece)(CTX, int x, int y, const int count, DST_T *out)
 {
-    // Pixels outside the row are not wanted, and have no entry in maps and tables.
-    const int skip = CLAMP(-x, 0, n), count = CLAMP(DST_COLS - x, skip, n) - skip;
-    x += skip;
-    out += skip * DST_CN;
-    int cols[RUN] RUN_ALIGNED, rows[RUN] RUN_ALIGNED;
-    float across[RUN] RUN_ALIGNED, down[RUN] RUN_ALIGNED;
+    int cols[PIECE] RUN_ALIGNED, rows[PIECE] RUN_ALIGNED;
+    float across[PIECE] RUN_ALIGNED, down[PIECE] RUN_ALIGNED;
 #if MAP >= FLOAT_MAPS
-    SRC1_T first[RUN * SRC1_CN] RUN_ALIGNED;
-    SRC2_T second[RUN] RUN_ALIGNED;
+    SRC1_T first[PIECE * SRC1_CN] RUN_ALIGNED;
+    SRC2_T second[PIECE] RUN_ALIGNED;
     SRC1_RUN(x, y, count, first);
 #if SECOND_MAP
     SRC2_RUN(x, y, count, second);
@@ -116,7 +113,7 @@ INLINE void FN(warp_run)(CTX, int x, int y, const int n, DST_T *out)
 #else
 #define SPOT(i) FN(spot)(ctx, x + i, y)
 #endif
-    FOR_RUN(i, count, RUN) {
+    FOR_RUN(i, count, PIECE) {
         const Spot spot = SPOT(i);
         cols[i] = spot.x;
         rows[i] = spot.y;
@@ -124,36 +121,48 @@ INLINE void FN(warp_run)(CTX, int x, int y, const int n, DST_T *out)
         down[i] = spot.down;
     }
 #if IN_LANES && !ALL_OR_NOTHING
-    FN(Taps) taps[TAPS * RUN] RUN_ALIGNED;
-    for (size_t i = 0; i < count; i++) {
+    FN(Collected) collected[TAPS];
+    FOR_SCATTERED(i, count) {
         const Spot spot = {cols[i], rows[i], 0, 0};
-#ifdef SRC_BUFFER
-        if (FN(inside)(ctx, spot, 2)) {
-            __global const uchar *from = SRC_BUFFER + SRC_ROW(spot.y - BEFORE) + (uint)(spot.x - BEFORE) * SRC_CN;
-            EACH(j, TAPS) COPY_TAPS(taps + j * RUN + i, __global, from + j * (SRC_ROW(1) - SRC_ROW(0)));
-#else
-        if (FN(inside)(ctx, spot, 0)) {
-            EACH(j, TAPS) FN(taps)(ctx, spot, j, true, 0, taps + j * RUN + i);
-#endif
+        if (FN(inside)(ctx, spot)) {
+            EACH(j, TAPS) {
+                FN(Taps) taps = {0};
+                FN(taps)(ctx, spot, j, true, 0, &taps);
+                COLLECT(collected[j], i, taps);
+            }
             continue;
         }
         SRC_T outside[SRC_CN];
         FN(outside)(ctx, x + i, y, outside);
+        FN(Taps) taps = {0};
+        EACH(e, TAPS * SRC_CN) taps.element[e] = outside[e % SRC_CN];
         if (HAS_OUTSIDE && FN(beyond)(ctx, spot)) {
-            FN(Taps) plain = {0};
-            EACH(e, TAPS * SRC_CN) plain.element[e] = outside[e % SRC_CN];
-            EACH(j, TAPS) taps[j * RUN + i] = plain;
-        } else {
-            for (int j = 0; j < TAPS; j++) FN(taps)(ctx, spot, j, false, outside, taps + j * RUN + i);
+            EACH(j, TAPS) COLLECT(collected[j], i, taps);
+            continue;
+        }
+        for (int j = 0; j < TAPS; j++) {
+            FN(taps)(ctx, spot, j, false, outside, &taps);
+            COLLECT(collected[j], i, taps);
         }
     }
-    FOR_RUN(i, count, RUN) FN(blend)(taps + i, RUN, across[i], down[i], out + i * DST_CN);
+    FOR_COLLECTED(i, count) {
+        FN(Taps) taps[TAPS];
+        EACH(j, TAPS) RECALL(collected[j], i, taps[j]);
+        FN(blend)(taps, across[i], down[i], out + i * DST_CN);
+    }
 #else
-    for (int i = 0; i < count; i++) {
+    FOR_SCATTERED(i, count) {
         const Spot spot = {cols[i], rows[i], across[i], down[i]};
         FN(sample_at)(ctx, x + i, y, spot, out + i * DST_CN);
     }
 #endif
+}
+
+INLINE void FN(warp_run)(CTX, int x, int y, const int n, DST_T *out)
+{
+    // Pixels outside the row are not wanted, and have no entry in maps and tables.
+    const int end = MIN(n, DST_COLS - x);
+    for (int i = MAX(-x, 0); i < end; i += PIECE) FN(piece)(ctx, x + i, y, MIN(PIECE, end - i), out + i * DST_CN);
 }
 #else
 // Branches would make each pixel wait for the loads of the one before, so the usual run has one test for all.
@@ -165,7 +174,7 @@ INLINE void FN(warp_run)(CTX, int x, int y, const int n, DST_T *out)
 #define COLUMN(i) CLAMP(x + (i), 0, DST_COLS - 1)
     FOR_RUN(i, n, RUN) {
         spots[i] = FN(spot)(ctx, MAP < TERMS ? x + i : COLUMN(i), y);
-        inside &= FN(inside)(ctx, spots[i], 0);
+        inside &= FN(inside)(ctx, spots[i]);
     }
     if (inside) {
         FOR_RUN(i, n, RUN) FN(interpolate)(ctx, spots[i], true, 0, out + i * DST_CN);
