@@ -39,7 +39,7 @@ class Limits(NamedTuple):
     dense: int
 
 
-_IN_REGISTERS = Limits(joined=7, tiled=31, split=21, dense=7)
+_IN_REGISTERS = Limits(joined=5, tiled=31, split=21, dense=7)
 _IN_LOOPS = Limits(joined=21, tiled=0, split=21, dense=7)
 # A tile's source rows, and the work-items that share each.
 _TILE_ROWS, _TILE_SPANS = 64, 4

@@ -1,6 +1,7 @@
 // The two passes of a separable window. ACROSS and DOWN say what each knows of its weights.
 // With PAIRS of 1 the row pass, and with 2 both passes, take elements e and e + 2 of a run in one uint. Each of the two
 // names the same total, which the compiler computes once.
+#define PAIRS (FOLD == SUM || PAIRS_EXTREMES ? MIN(PAIRED_PASSES, MOST_PAIRED) : 0)
 #include "imgproc/fold.cl"
 #define UNWEIGHTED 0
 #define ANY_WEIGHTS 1

@@ -2,7 +2,7 @@
 #include "imgproc/pairs.h"
 
 // With PAIRS, a run's two halves are sorted side by side.
-#if WIDE && RUN % 4 == 0 && BYTES(SRC_T) <= 2 && !IS_SIGNED(SRC_T)
+#if PAIRS_EXTREMES && WIDE && RUN % 4 == 0 && BYTES(SRC_T) <= 2 && !IS_SIGNED(SRC_T)
 #define PAIRS 1
 #define LANES_T uint
 #define LESSER pair_min

@@ -3,9 +3,9 @@
 INLINE uint pair_of(uint low, uint high) { return low | high << 16; }
 INLINE uint half_of(uint pair, const int which) { return which ? pair >> 16 : pair & 0xffff; }
 
-#ifndef PAIR_EXTREME
-#define PAIR_EXTREME(op, result, a, b) result = as_uint(op(as_ushort2(a), as_ushort2(b)))
-#endif
+// Sums pair anywhere. Extremes only pay where the schedule knows an instruction for them.
+#ifdef PAIR_EXTREME
+#define PAIRS_EXTREMES 1
 
 INLINE uint pair_min(uint a, uint b)
 {
@@ -20,3 +20,6 @@ INLINE uint pair_max(uint a, uint b)
     PAIR_EXTREME(max, greatest, a, b);
     return greatest;
 }
+#else
+#define PAIRS_EXTREMES 0
+#endif

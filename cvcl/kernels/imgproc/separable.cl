@@ -1,12 +1,10 @@
 // A separable window as one stencil.
-#if WIDE && RUN * SRC_CN % 4 == 0 && 0
-#define PAIRS PAIRED_PASSES
-#endif
+#define MOST_PAIRED (WIDE && RUN * SRC_CN % 4 == 0 ? 2 : 0)
 #include "imgproc/line.cl"
 
 INLINE void FN(separable_row)(CTX, ROW, MID_T *out)
 {
-    *out = FN(along_row)(ctx, &ROW_TAP(0), PIXEL_STEP, 0 /*run_index*/);
+    *out = FN(along_row)(ctx, &ROW_TAP(0), PIXEL_STEP, run_index);
 }
 
 INLINE DST_T FN(separable)(CTX, WINDOW)

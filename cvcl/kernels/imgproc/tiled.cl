@@ -1,7 +1,7 @@
 // A separable window that is too tall for a work-item's registers. A work-group passes TILE_ROWS rows of its tile into
 // local memory, SPAN pixels to a work-item; then each work-item takes four elements down DEPTH results.
 #define LONGEST (SPAN + KW - 1)
-#define PAIRS (PAIRED_PASSES > 0)
+#define MOST_PAIRED 1
 #include "imgproc/line.cl"
 #include "imgproc/extended.cl"
 
