@@ -42,6 +42,15 @@ def _exact_bits(a: Operand, b: Operand, dtype: DType, product: bool = False) -> 
     return max(first * second if product else first + second, first, second).bit_length() + 1
 
 
+def _has_narrow_lanes(a: Operand, b: Operand) -> bool:
+    """A CPU's vectors hold more of a narrow type. A GPU has 32-bit registers, and spends instructions on narrowing."""
+    return images_in(a, b)[0].device.is_cpu
+
+
+def _integer_work(a: Operand, b: Operand, bits: int) -> DType:
+    return types.S16 if bits <= 16 and _has_narrow_lanes(a, b) else types.S32 if bits <= 32 else types.S64
+
+
 def _float_work(a: Operand, b: Operand, dtype: DType) -> DType:
     return types.float_for(dtype, *(each.dtype for each in images_in(a, b)))
 
@@ -71,8 +80,11 @@ def _sum(a: Operand, b: Operand, function: str, depth: Any) -> Value:
     bits = _exact_bits(a, b, dtype)
     if bits is None or bits > 66:
         return _apply(function, a, b, dtype, _float_work(a, b, dtype))
+    alike = all(isinstance(each, Value) and each.dtype == dtype for each in (a, b))
+    if alike and dtype.kind == "u" and (dtype.itemsize >= 4 or _has_narrow_lanes(a, b)):
+        return _apply(function, a, b, dtype, dtype)
     if bits <= 64:
-        return _apply(function, a, b, dtype, types.S32 if bits <= 32 else types.S64)
+        return _apply(function, a, b, dtype, _integer_work(a, b, bits))
     signed = any(not isinstance(each, Value) and each.min() < 0 for each in (a, b))
     sources = as_values(a, b, types.S64 if signed else types.U64)
     return point(f"core/arithmetic.cl:long_{function}", *sources, dtype=dtype, macros={"LONG_SUM": 1}, cost=8)
@@ -87,7 +99,7 @@ def _multiply(a: Operand, b: Operand, scale: Any, depth: Any) -> Value:
     bits = _exact_bits(a, b, dtype, product=True) if checks.number("scale", scale) == 1 else None
     # float32 is exact for every product that a 16-bit result does not saturate, and faster than 64-bit integers.
     if bits and (bits <= 32 or (bits <= 64 and _float_work(a, b, dtype) == types.F64)):
-        return _apply("product", a, b, dtype, types.S32 if bits <= 32 else types.S64)
+        return _apply("product", a, b, dtype, _integer_work(a, b, bits))
     return _apply("multiply", a, b, dtype, _product_work(a, b, dtype), scale=scale)
 
 

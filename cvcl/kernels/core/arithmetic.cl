@@ -1,15 +1,30 @@
 // Saturating arithmetic. WORK_T holds both operands and their result.
 
+// Where all are of one unsigned type, that type is enough, and a CPU has an instruction for each of these forms.
+#define NARROW (!IS_SIGNED(WORK_T))
+
 #ifdef USE_add
-INLINE DST_T FN(add)(WORK_T a, WORK_T b) { return SAT(DST_T, WORK_T, a + b); }
+INLINE DST_T FN(add)(WORK_T a, WORK_T b)
+{
+    const WORK_T sum = a + b;
+    return NARROW ? (sum < a ? (WORK_T)-1 : sum) : SAT(DST_T, WORK_T, sum);
+}
 #endif
 
 #ifdef USE_subtract
-INLINE DST_T FN(subtract)(WORK_T a, WORK_T b) { return SAT(DST_T, WORK_T, a - b); }
+INLINE DST_T FN(subtract)(WORK_T a, WORK_T b)
+{
+    const WORK_T difference = (NARROW ? MAX(a, b) : a) - b;
+    return SAT(DST_T, WORK_T, difference);
+}
 #endif
 
 #ifdef USE_absdiff
-INLINE DST_T FN(absdiff)(WORK_T a, WORK_T b) { return SAT(DST_T, WORK_T, a > b ? a - b : b - a); }
+INLINE DST_T FN(absdiff)(WORK_T a, WORK_T b)
+{
+    const WORK_T distance = IS_FLOAT(WORK_T) ? (a > b ? a - b : b - a) : MAX(a, b) - MIN(a, b);
+    return SAT(DST_T, WORK_T, distance);
+}
 #endif
 
 #ifdef USE_product

@@ -24,12 +24,19 @@ INLINE void FN(abut)(CTX, int x, int y, DST_T *out)
 INLINE void FN(abut_run)(CTX, int x, int y, const int n, DST_T *out)
 {
     const int seam = SRC_COLS - x;
+#if WIDE
+    // A run in registers has a fixed length, so one across the seam is read whole from both sides.
     if (seam > 0) SRC_RUN(x, y, n, out);
     if (seam < n) {
-        DST_T right[RUN * DST_CN] RUN_ALIGNED;
+        DST_T right[RUN * DST_CN];
         SRC1_RUN(-seam, y, n, right);
-        FOR_RUN(e, n * DST_CN, RUN * DST_CN) out[e] = e >= seam * DST_CN ? right[e] : out[e];
+        FOR_RUN(e, n * DST_CN, RUN * DST_CN) if (e >= seam * DST_CN) out[e] = right[e];
     }
+#else
+    const int own = CLAMP(seam, 0, n);
+    if (own > 0) SRC_RUN(x, y, own, out);
+    if (own < n) SRC1_RUN(own - seam, y, n - own, out + own * DST_CN);
+#endif
 }
 #endif
 

@@ -64,17 +64,54 @@ KERNEL
 
 #ifdef USE_transpose_blocks
 // For a CPU, where one work-item keeps the tile in its cache.
+#define BLOCK_PITCH (TILE_COLS * DST_CN)
+#define SQUARE (DST_CN == 1 && !IS_HALF(DST_T) ? 16 : 0)
+#define VECTOR_T PASTE(RAW_T, 16)
+// Packed, so that they may lie anywhere. PoCL splits vloadn and vstoren into elements.
+typedef struct __attribute__((packed, may_alias)) { VECTOR_T all; } FN(Sixteen);
+typedef struct __attribute__((packed, may_alias)) { PASTE(RAW_T, 4) all; } FN(Four);
+
+#if SQUARE
+// Sorting the elements into even and odd ones rotates the bits of their index by one; four times swaps x and y.
+INLINE void FN(move_square)(const DST_T *from, __global RAW_T *to, long pitch)
+{
+    VECTOR_T now[16], next[16];
+    EACH(k, 16) now[k] = ((const FN(Sixteen) *)(from + k * BLOCK_PITCH))->all;
+    EACH(turn, 4) {
+        EACH(k, 8) {
+            next[k] = (VECTOR_T)(now[2 * k].even, now[2 * k + 1].even);
+            next[k + 8] = (VECTOR_T)(now[2 * k].odd, now[2 * k + 1].odd);
+        }
+        EACH(k, 16) now[k] = next[k];
+    }
+    EACH(k, 16) ((__global FN(Sixteen) *)(to + k * pitch))->all = now[k];
+}
+#endif
+
 KERNEL
 {
     CONTEXT;
     FIND_TILE;
-    SRC_T block[TILE_ROWS][TILE_COLS * SRC_CN] RUN_ALIGNED;
-    for (int row = 0; row < rows; row++) SRC_RUN(left, first_row + row, TILE_COLS, block[row]);
+    DST_T block[TILE_ROWS * BLOCK_PITCH + 1] RUN_ALIGNED;
+    for (int row = 0; row < rows; row++) SRC_RUN(left, first_row + row, TILE_COLS, block + row * BLOCK_PITCH);
+    const int square_cols = cols & -SQUARE, square_rows = rows & -SQUARE;
+#if SQUARE
+    for (int col = 0; col < square_cols; col += SQUARE) {
+        for (int row = 0; row < square_rows; row += SQUARE)
+            FN(move_square)(block + row * BLOCK_PITCH + col, corner + (long)col * pitch + row, pitch);
+    }
+#endif
     for (int col = 0; col < cols; col++) {
-        __global RAW_T *to = corner + (long)col * pitch;
-        for (int row = 0; row < rows; row++) {
-            EACH(c, DST_CN) to[row * DST_CN + c] = PACK(DST_T, block[row][col * DST_CN + c]);
-        }
+        int row = col < square_cols ? square_rows : 0;
+        const DST_T *from = block + col * DST_CN + row * BLOCK_PITCH;
+        __global RAW_T *to = corner + (long)col * pitch + row * DST_CN;
+#if DST_CN > 2 && !IS_HALF(DST_T)
+        // One move for each pixel. With three channels, the next pixel overwrites the fourth element.
+        PRAGMA(unroll 4)
+        for (; row < rows - 1; row++, from += BLOCK_PITCH, to += DST_CN)
+            ((__global FN(Four) *)to)->all = ((const FN(Four) *)from)->all;
+#endif
+        for (; row < rows; row++, from += BLOCK_PITCH, to += DST_CN) { EACH(c, DST_CN) to[c] = PACK(DST_T, from[c]); }
     }
 }
 #endif
