@@ -113,6 +113,24 @@ def test_writes_only_its_dst(random_image, dsize):
     dst.assert_intact()
 
 
+@pytest.mark.parametrize("mode", ["LINEAR", "CUBIC", "LANCZOS4"])
+@pytest.mark.parametrize("cn", [1, full(3)])
+@pytest.mark.parametrize("dsize", [(23, 9), (20, 7)])
+def test_pixels_read_singly_or_in_runs_are_the_same_bits(random_image, mode, cn, dsize):
+    def chain(image):
+        small = cv.resize(image[:, ::-1], dsize, interpolation=getattr(cv, f"INTER_{mode}"))
+        return cv.copyMakeBorder(small, 0, 0, 2, 1, cv.BORDER_REFLECT)
+
+    image = cv.UMat(random_image((14, 40, cn), np.float32))
+    assert_matches(cv.fuse(chain)(image), chain(image).get())
+
+
+@pytest.mark.parametrize("mode", ["NEAREST", "LINEAR", "CUBIC"])
+@pytest.mark.parametrize("cols", [35, 1700, 4500, 9001])
+def test_long_rows(random_image, mode, cols):
+    check(random_image((4, 9000, 3)), (cols, 2), mode)
+
+
 def test_new_sizes_build_nothing(random_image):
     cv.resize(random_image((20, 30, 3)), (11, 13))
     with cv.profile() as profile:

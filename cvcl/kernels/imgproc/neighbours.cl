@@ -10,7 +10,8 @@
 #else
 #define IN_WORDS 0
 #endif
-#define IN_LANES (LOOPS && BYTES(SRC_T) == 1 && (TAPS == 2 || TAPS == 4) && SRC_CN <= 4 && !MANY_CHANNELS)
+#define IN_LANES \
+    (LOOPS && !MANY_CHANNELS && (TAPS == 2 || TAPS == 4) && BYTES(SRC_T) <= 4 && SRC_CN <= 4 && TAP_BYTES <= 16)
 
 // TAP(taps, e) is element e.
 #if IN_WORDS
@@ -22,7 +23,7 @@ typedef union { SRC_T element[TAP_WORDS * 4 / BYTES(SRC_T)]; uint word[TAP_WORDS
 #define LANE_T ulong
 #endif
 #define LANES ((TAP_BYTES + 7) / 8)
-typedef union { SRC_T element[LANES * BYTES(LANE_T)]; LANE_T lane[LANES]; } FN(Taps);
+typedef union { SRC_T element[LANES * BYTES(LANE_T) / BYTES(SRC_T)]; LANE_T lane[LANES]; } FN(Taps);
 #else
 typedef struct { SRC_T element[TAPS * SRC_CN]; } FN(Taps);
 #endif
@@ -31,7 +32,12 @@ typedef struct { SRC_T element[TAPS * SRC_CN]; } FN(Taps);
     permute((taps).word[(e) * BYTES(SRC_T) / 4], top, BYTES(SRC_T) == 1 ? 0x7650 + (e) % 4 : 0x7610 + (e) % 2 * 0x22)
 #define TAP(taps, e) (int)TAP_UNDER(0, taps, e)
 #elif IN_LANES
-#define TAP(taps, e) (SRC_T)((uint)((taps).lane[(e) / 8] >> (e) % 8 / 4 * 32) >> (e) % 4 * 8)
+#define FROM_BYTE(taps, at) ((uint)((taps).lane[(at) / 8] >> (at) % 8 / 4 * 32) >> (at) % 4 * 8)
+#if IS_FLOAT(SRC_T)
+#define TAP(taps, e) as_float(FROM_BYTE(taps, (e) * 4))
+#else
+#define TAP(taps, e) (SRC_T)FROM_BYTE(taps, (e) * BYTES(SRC_T))
+#endif
 #else
 #define TAP(taps, e) (taps).element[e]
 #endif

@@ -59,8 +59,8 @@ INLINE WEIGHT_T FN(along)(const FN(Taps) *taps, const int c, float fraction)
 #else
     const WORK_T first = REAL_TAP(*taps, c), second = REAL_TAP(*taps, SRC_CN + c);
     // A neighbour without weight must not pass on its NaN.
-    if (IS_FLOAT(SRC_T) && (fraction == 0 || fraction == 1)) return fraction == 0 ? first : second;
-    return first * weights[0] + second * weights[1];
+    const WORK_T sum = first * weights[0] + second * weights[1];
+    return !IS_FLOAT(SRC_T) ? sum : fraction == 0 ? first : fraction == 1 ? second : sum;
 #endif
 }
 

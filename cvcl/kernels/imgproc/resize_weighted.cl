@@ -33,6 +33,16 @@ INLINE void FN(weights)(__global const WEIGHTS_T *table, uint position, WORK_T *
     EACH(k, TAPS) weights[k] = loaded.weight[k];
 }
 
+// The order in which every path adds along a row: that of a vector of four, folded.
+#if TAPS == 2
+#define ALONG(term) (term(0) + term(1))
+#elif TAPS == 4
+#define ALONG(term) ((term(0) + term(1)) + (term(2) + term(3)))
+#else
+#define ALONG(term) (((term(0) + term(4)) + (term(1) + term(5))) + ((term(2) + term(6)) + (term(3) + term(7))))
+#endif
+#define TERM(j) (from[(j) * SRC_CN + c] * (WORK_T)across[j])
+
 // The order of integer sums does not matter, and a GPU weighs a row's bytes without taking them apart.
 #define ROWS_FIRST (WIDE && BYTES(SRC_T) == 1 && BYTES(WORK_T) == 4)
 #define SUMS ((ROWS_FIRST ? 1 : TAPS) * SRC_CN)
@@ -68,11 +78,12 @@ INLINE void FN(weighted)(CTX, int x, int y, DST_T *out)
             FN(add_row)(&taps, across, TABLE(downs)[y * TAPS + k], sums);
         }
     }
-    EACH(c, SRC_CN) {
-        WORK_T sum = ROWS_FIRST ? sums[c] : 0;
-        if (!ROWS_FIRST) { EACH(j, TAPS) sum += sums[j * SRC_CN + c] * across[j]; }
-        out[c] = FN(rounded)(sum);
-    }
+#if ROWS_FIRST
+    EACH(c, SRC_CN) out[c] = FN(rounded)(sums[c]);
+#else
+    const WORK_T *from = sums;
+    EACH(c, SRC_CN) out[c] = FN(rounded)(ALONG(TERM));
+#endif
 }
 
 #if LOOPS
@@ -97,25 +108,34 @@ INLINE void FN(piece)(CTX, int x, int y, const int n, DST_T *out)
         EACH(k, TAPS) sum = MULTIPLY_ADD((WORK_T)lines[k][e], down[k], sum);
         columns[e] = sum;
     }
-    FOR_SCATTERED(i, n) {
-        const WORK_T *from = columns + (cols[i] - first) * SRC_CN;
-        __global const WEIGHTS_T *across = TABLE(weights) + (size_t)(x + i) * TAPS;
-#if SRC_CN > 1 && SRC_CN <= 4
-        PASTE(WORK_T, 4) sum = 0;
-        EACH(j, TAPS) sum += vload4(0, from + j * SRC_CN) * (WORK_T)across[j];
-        vstore4(sum, 0, sums + i * SRC_CN);
-#elif SRC_CN == 1 && TAPS >= 4 && !IS_FLOAT(WORK_T)
-        int4 sum = 0;
-        EACH(j, TAPS / 4) sum += vload4(j, from) * convert_int4(vload4(j, across));
-        sums[i] = sum.x + sum.y + sum.z + sum.w;
-#else
-        EACH(c, SRC_CN) {
-            WORK_T sum = 0;
-            EACH(j, TAPS) sum += from[j * SRC_CN + c] * (WORK_T)across[j];
-            sums[i * SRC_CN + c] = sum;
+#define VECTOR_T PASTE(WORK_T, 4)
+#define FROM(i) (columns + (cols[i] - first) * SRC_CN)
+#define ACROSS(i) (TABLE(weights) + (size_t)(x + (i)) * TAPS)
+#if SRC_CN == 1 && TAPS >= 4
+    // Four pixels at a time, each a vector of terms.
+#define TERMS(k, i) (vload4(k, FROM(i)) * PASTE(convert_, VECTOR_T)(vload4(k, ACROSS(i))))
+#define FOLDED(a, b) ((VECTOR_T)((a).even, (b).even) + (VECTOR_T)((a).odd, (b).odd))
+    FOR_SCATTERED(four, (n + 3) / 4) {
+        VECTOR_T terms[4];
+        EACH(k, 4) {
+            const long i = MIN(4 * four + k, n - 1);
+            terms[k] = TAPS == 4 ? TERMS(0, i) : TERMS(0, i) + TERMS(1, i);
         }
+        const VECTOR_T left = FOLDED(terms[0], terms[1]), right = FOLDED(terms[2], terms[3]);
+        vstore4(FOLDED(left, right), four, sums);
+    }
+#else
+    FOR_SCATTERED(i, n) {
+        const WORK_T *from = FROM(i);
+        __global const WEIGHTS_T *across = ACROSS(i);
+#if SRC_CN > 1 && SRC_CN <= 4
+#define PIXEL_TERM(j) (vload4(0, from + (j) * SRC_CN) * (WORK_T)across[j])
+        vstore4(ALONG(PIXEL_TERM), 0, sums + i * SRC_CN);
+#else
+        EACH(c, SRC_CN) sums[i * SRC_CN + c] = ALONG(TERM);
 #endif
     }
+#endif
     FOR_RUN(e, n * SRC_CN, PIECE * SRC_CN) out[e] = FN(rounded)(sums[e]);
 }
 

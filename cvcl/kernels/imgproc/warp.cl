@@ -120,7 +120,8 @@ INLINE void FN(piece)(CTX, int x, int y, const int count, DST_T *out)
         across[i] = spot.across;
         down[i] = spot.down;
     }
-#if IN_LANES && !ALL_OR_NOTHING
+#if IN_LANES && !ALL_OR_NOTHING && !IS_FLOAT(SRC_T)
+    // A pixel beyond the source is a blend of its outside value with itself, which only rounding makes exact.
     FN(Collected) collected[TAPS];
     FOR_SCATTERED(i, count) {
         const Spot spot = {cols[i], rows[i], 0, 0};
