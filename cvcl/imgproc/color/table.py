@@ -15,6 +15,8 @@ from cvcl.imgproc.color import codes
 __all__ = ["cvtColor"]
 
 DEPTHS = (types.U8, types.U16, types.F32)
+# The channel that holds blue.
+BLUES = {"BGR": 0, "RGB": 2}
 
 _HINTS = {0: "ALGO_HINT_DEFAULT", 1: "ALGO_HINT_ACCURATE", 2: "ALGO_HINT_APPROX"}
 _BUILDERS: dict[int, Callable[[Value, int], Value]] = {}

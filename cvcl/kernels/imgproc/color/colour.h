@@ -1,0 +1,27 @@
+// What the colour conversions share.
+
+// The value of an opaque alpha, and of white.
+#define WHITE(T) (IS_FLOAT(T) ? 1 : HIGHEST(T))
+
+// Adding this to a float in [0, 2^23) rounds it to an integer, which stands in the sum's low bits.
+#define ROUNDER 0x1p23f
+
+// A GPU has these as modifiers of other instructions; on a CPU the builtins would not vectorise.
+#if LOOPS
+INLINE float magnitude(float v) { return as_float(as_uint(v) & INT_MAX); }
+INLINE float within_unit(float v) { v = v > 0 ? v : 0; return v < 1 ? v : 1; }
+#else
+INLINE float magnitude(float v) { return fabs(v); }
+INLINE float within_unit(float v) { return fmin(fmax(v, 0.0f), 1.0f); }
+#endif
+
+// 1 / v within 2.5 ulp.
+INLINE float reciprocal(float v)
+{
+#if PTX
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(v));
+    return v;
+#else
+    return 1 / v;
+#endif
+}
