@@ -40,8 +40,8 @@ _NAMES = ("ERODE", "DILATE", "OPEN", "CLOSE", "GRADIENT", "TOPHAT", "BLACKHAT", 
 _OPERATIONS = dict(enumerate(f"MORPH_{name}" for name in _NAMES))
 # Each iteration of a kernel that is not a full rectangle is a launch.
 _MAX_ITERATIONS = 1000
-# A wide rectangle is covered by a block of this side, then by passes that each join this many earlier results.
-_BLOCK, _JOINED = 16, 8
+# A wide rectangle is covered by small blocks, then by passes that each join this many earlier results.
+_JOINED = 8
 
 
 @public
@@ -74,10 +74,11 @@ def _comb(side: int, covered: int) -> NDArray[np.bool_]:
 
 def _rectangle(src: Value, place: Placement, width: int, height: int, fold: Fold) -> Value:
     """The extreme of a rectangle, in a number of passes that grows with the logarithm of its sides."""
-    if max(width, height) <= max(limits_for(src).joined, limits_for(src).tiled):
+    limits = limits_for(src)
+    if max(width, height) <= limits.extreme:
         return separable(src, place, width, height, fold)
     x, y, cols, rows = place.rectangle(src)
-    wide, high = min(width, _BLOCK), min(height, _BLOCK)
+    wide, high = min(width, limits.block), min(height, limits.block)
     first = place._replace(roi=(x, y, cols + width - wide, rows + height - high))
     result = separable(src, first, wide, high, fold)
     while (wide, high) != (width, height):

@@ -37,10 +37,13 @@ class Limits(NamedTuple):
     split: int
     # The side of any other window.
     dense: int
+    # The side of a rectangle whose extreme takes one pass, and of the blocks that cover a larger one.
+    extreme: int
+    block: int
 
 
-_IN_REGISTERS = Limits(joined=5, tiled=31, split=21, dense=7)
-_IN_LOOPS = Limits(joined=21, tiled=0, split=21, dense=7)
+_IN_REGISTERS = Limits(joined=5, tiled=31, split=21, dense=7, extreme=31, block=16)
+_IN_LOOPS = Limits(joined=21, tiled=0, split=21, dense=7, extreme=11, block=8)
 # A tile's source rows, and the work-items that share each.
 _TILE_ROWS, _TILE_SPANS = 64, 4
 

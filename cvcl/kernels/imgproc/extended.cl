@@ -34,3 +34,14 @@ INLINE void FN(extended_run)(CTX, int x, int y, const int n, SRC_T *out)
     FN(mend)(ctx, first, row, n, cols, out);
 #endif
 }
+
+// The same, but returns where the pixels are, which on a CPU may be the image itself.
+INLINE const SRC_T *FN(extended_peek)(CTX, int x, int y, const int n, SRC_T *spare)
+{
+#if !WIDE
+    const int first = x + ARG(left), row = border_index(y + ARG(top), SRC_ROWS, BORDER);
+    if (row >= 0 && first >= 0 && first + n <= SRC_COLS) return SRC_PEEK(first, row, n, spare);
+#endif
+    FN(extended_run)(ctx, x, y, n, spare);
+    return spare;
+}

@@ -10,15 +10,30 @@
 #else
 #define PAIRS 0
 #define LANES_T SRC_T
-#define LESSER MIN
-#define GREATER MAX
+// MIN and MAX promote their operands, and compilers then sort bytes as ints.
+INLINE SRC_T FN(lesser)(SRC_T a, SRC_T b) { if (b < a) a = b; return a; }
+INLINE SRC_T FN(greater)(SRC_T a, SRC_T b) { if (b > a) a = b; return a; }
+#define LESSER FN(lesser)
+#define GREATER FN(greater)
 #endif
-#define PART (RUN >> PAIRS)
+// A CPU takes a run in pieces whose sorted lines stay in its nearest cache.
+#define PIECE (WIDE ? RUN : MIN(RUN, MAX(1024 / BYTES(SRC_T) / SRC_CN, 1)))
+#define PART (PIECE >> PAIRS)
 #define ORDER(i, j) { const LANES_T least = LESSER(v[i], v[j]); v[j] = GREATER(v[i], v[j]); v[i] = least; }
 
-#define LONGEST (RUN + SIDE - 1)
+#define LONGEST (PIECE + SIDE - 1)
 #include "imgproc/extended.cl"
 #define PITCH ((LONGEST * SRC_CN + 63) / 64 * 64)
+
+// FOR_RUN for loops that may repeat an item. The last vector overlaps the others, where a scalar tail would be slow.
+#if WIDE
+#define FOR_ALL FOR_RUN
+#else
+#define FOR_ALL(e, count, most) \
+    for (int start = 0, size = (count) & -64, step = 0; step < 1 + ((count) % 64 > 0); \
+         step++, size = MIN(count, 64), start = (count) - size) \
+        FOR_RUN(at, size, most) for (int e = start + at, once = 1; once; once = 0)
+#endif
 
 // The lanes for element e of a row, and the results in them.
 INLINE LANES_T FN(lanes)(const SRC_T *row, const int e)
@@ -46,14 +61,14 @@ INLINE LANES_T FN(ranked)(LANES_T a, LANES_T b, LANES_T c, const int rank)
 }
 
 // With columns and then rows sorted, the median is that of the rising diagonal.
-INLINE void FN(medians)(SRC_T rows[3][PITCH], const int n, DST_T *out)
+INLINE void FN(medians)(const SRC_T *const *rows, const int n, DST_T *out)
 {
     LANES_T sorted[3][PITCH] RUN_ALIGNED;
     const int count = WIDE ? PART : n;
-    FOR_RUN(e, (count + 2) * SRC_CN, (PART + 2) * SRC_CN) {
+    FOR_ALL(e, (count + 2) * SRC_CN, (PART + 2) * SRC_CN) {
         EACH(k, 3) sorted[k][e] = FN(ranked)(FN(lanes)(rows[0], e), FN(lanes)(rows[1], e), FN(lanes)(rows[2], e), k);
     }
-    FOR_RUN(e, count * SRC_CN, PART * SRC_CN) {
+    FOR_ALL(e, count * SRC_CN, PART * SRC_CN) {
         LANES_T rising[3];
         EACH(k, 3) rising[k] = FN(ranked)(sorted[k][e], sorted[k][e + SRC_CN], sorted[k][e + 2 * SRC_CN], 2 - k);
         FN(put)(out, n, e, FN(ranked)(rising[0], rising[1], rising[2], 1));
@@ -97,7 +112,7 @@ INLINE LANES_T FN(median_of_eleven)(const LANES_T *six, const LANES_T *five)
     return median;
 }
 
-INLINE void FN(medians)(SRC_T rows[5][PITCH], const int n, DST_T *out)
+INLINE void FN(medians)(const SRC_T *const *rows, const int n, DST_T *out)
 {
 #if WIDE
     // Two results at a time share four columns, and the next two share two of those.
@@ -113,23 +128,23 @@ INLINE void FN(medians)(SRC_T rows[5][PITCH], const int n, DST_T *out)
         }
     }
 #else
-    SRC_T tens[10][PITCH] RUN_ALIGNED;
-    FOR_RUN(e, (n + 4) * SRC_CN, PITCH) {
+    SRC_T columns[5][PITCH] RUN_ALIGNED, tens[10][PITCH] RUN_ALIGNED;
+    FOR_ALL(e, (n + 4) * SRC_CN, PITCH) {
         SRC_T five[5];
         EACH(k, 5) five[k] = rows[k][e];
         FN(sort_five)(five);
-        EACH(k, 5) rows[k][e] = five[k];
+        EACH(k, 5) columns[k][e] = five[k];
     }
-    FOR_RUN(e, (n + 2) * SRC_CN, PITCH) {
+    FOR_ALL(e, (n + 2) * SRC_CN, PITCH) {
         SRC_T a[5], b[5], ten[10];
-        EACH(k, 5) a[k] = rows[k][e], b[k] = rows[k][e + SRC_CN];
+        EACH(k, 5) a[k] = columns[k][e], b[k] = columns[k][e + SRC_CN];
         FN(merge_fives)(a, b, ten);
         EACH(k, 10) tens[k][e] = ten[k];
     }
-    FOR_RUN(e, n * SRC_CN, PITCH) {
+    FOR_ALL(e, n * SRC_CN, PITCH) {
         SRC_T a[10], b[10], six[6], five[5];
         EACH(k, 10) a[k] = tens[k][e], b[k] = tens[k][e + 2 * SRC_CN];
-        EACH(k, 5) five[k] = rows[k][e + 4 * SRC_CN];
+        EACH(k, 5) five[k] = columns[k][e + 4 * SRC_CN];
         FN(middle_six)(a, b, six);
         out[e] = FN(median_of_eleven)(six, five);
     }
@@ -139,9 +154,13 @@ INLINE void FN(medians)(SRC_T rows[5][PITCH], const int n, DST_T *out)
 
 INLINE void FN(median_run)(CTX, int x, int y, const int n, DST_T *out)
 {
-    SRC_T rows[SIDE][PITCH] RUN_ALIGNED;
-    EACH(k, SIDE) FN(extended_run)(ctx, x, y + k, n + SIDE - 1, rows[k]);
-    FN(medians)(rows, n, out);
+    for (int done = 0; done < n; done += PIECE) {
+        const int count = MIN(PIECE, n - done);
+        SRC_T spare[SIDE][PITCH] RUN_ALIGNED;
+        const SRC_T *rows[SIDE];
+        EACH(k, SIDE) rows[k] = FN(extended_peek)(ctx, x + done, y + k, count + SIDE - 1, spare[k]);
+        FN(medians)(rows, count, out + done * DST_CN);
+    }
 }
 
 INLINE void FN(median)(CTX, int x, int y, DST_T *out)

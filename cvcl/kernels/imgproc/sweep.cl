@@ -5,9 +5,9 @@
 
 INLINE void FN(add_strip)(CTX, int x, int y, const int n, const int taps, int entry, int first_weight, WORK_T *totals)
 {
-    SRC_T line[LONGEST * SRC_CN] RUN_ALIGNED;
+    SRC_T spare[LONGEST * SRC_CN] RUN_ALIGNED;
     const int dx = TABLE(places)[2 * entry], dy = TABLE(places)[2 * entry + 1];
-    FN(extended_run)(ctx, x + dx, y + dy, n + taps - 1, line);
+    const SRC_T *line = FN(extended_peek)(ctx, x + dx, y + dy, n + taps - 1, spare);
 #ifdef WEIGHTS_T
     WEIGHTS_T weights[STRIP];
     EACH(k, STRIP) if (k < taps) weights[k] = TABLE(weights)[first_weight + k];
