@@ -101,6 +101,6 @@ def blobFromImages(
     if isinstance(images, np.ndarray) and images.ndim < 3:
         raise bad("images", Text(f"of shape {images.shape}"), "a list of images, or (N, H, W) or (N, H, W, C)")
     if isinstance(images, (list, tuple)) and images and _size(size) is None:
-        shape = getattr(images[0], "shape", ()) if isinstance(images[0], (Array, np.ndarray)) else ()
+        shape: Any = getattr(images[0], "shape", ()) if isinstance(images[0], (Array, np.ndarray)) else ()
         size = (shape[1], shape[0]) if len(shape) > 1 else None
     return _blobs.batch(images, (scalefactor, size, mean, swapRB, crop, ddepth, interpolation))

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cvcl.engine.graph import Value
 from cvcl.engine.types import F32, F64, S16, U8, U16
+from cvcl.errors import bad
 
 __all__ = ["INTER_AREA", "INTER_BITS", "INTER_BITS2", "INTER_CUBIC", "INTER_LANCZOS4", "INTER_LINEAR"]
 __all__ += ["INTER_LINEAR_EXACT", "INTER_MAX", "INTER_NEAREST", "INTER_NEAREST_EXACT", "INTER_TAB_SIZE"]
@@ -31,6 +33,13 @@ INTERPOLATIONS = {
 }
 
 
+def check_result(src: Value, cols: int, rows: int) -> None:
+    """Refuse a result that cannot be stored before any table is made for it."""
+    limit = src.device.max_buffer
+    if cols * rows * src.cn * src.dtype.itemsize > limit:
+        raise bad("dsize", (cols, rows), f"a result of at most {limit:,} bytes, the device's limit")
+
+
 def cubic_weights(t: NDArray[Any]) -> NDArray[Any]:
     """Keys' cubic with a = -0.75 for pixels -1 to 2, a row for each float32 fraction."""
 
@@ -39,7 +48,7 @@ def cubic_weights(t: NDArray[Any]) -> NDArray[Any]:
 
     far = t + 1
     first, second, third = ((-0.75 * far + 3.75) * far - 6) * far + 3, near(t), near(1 - t)
-    return np.stack([first, second, third, 1 - first - second - third], axis=1)
+    return np.column_stack([first, second, third, 1 - first - second - third])
 
 
 def lanczos_weights(t: NDArray[Any]) -> NDArray[Any]:

@@ -12,6 +12,7 @@ from cvcl.engine.dispatch import optional, run
 from cvcl.engine.graph import Value, constant, image_shape, point, shown_as
 from cvcl.engine.types import F32, S16, U16
 from cvcl.errors import Text, bad, public
+from cvcl.imgproc.hints import ALGO_HINT_DEFAULT
 from cvcl.imgproc.sampler import backdrop, sampled, sampler_for
 
 __all__ = ["WARP_RELATIVE_MAP", "convertMaps", "remap"]
@@ -63,7 +64,7 @@ def remap(
     dst: Image | None = None,
     borderMode: int = BORDER_CONSTANT,
     borderValue: Any = None,
-    hint: int = 0,
+    hint: int = ALGO_HINT_DEFAULT,
 ) -> Image:
     """Return `src` read at the positions in the maps; with WARP_RELATIVE_MAP, at those offsets. Fuses, maps too.
 

@@ -27,17 +27,15 @@ from cvcl.imgproc.interpolation import (
     INTER_NEAREST_EXACT,
     INTERPOLATIONS,
     MAX_SIDE,
+    check_result,
 )
-from cvcl.imgproc.resize_axes import Axis, Filter, Taps
+from cvcl.imgproc.resize_area import box_means, cell_means
+from cvcl.imgproc.resize_axes import Axis, Filter
 
 __all__ = ["resize"]
 
 # INTER_LINEAR_EXACT: the binary places of a weight, and the type that holds a weighted sum.
 _EXACT = {U8: (8, S32), S8: (16, S64), U16: (16, S64), S16: (16, S64), S32: (32, F64)}
-# Whole factors up to this one have a kernel each, which reads rows as runs.
-_MAX_UNROLLED_FACTOR = 4
-# Other cells up to this width are read in one go.
-_MAX_UNROLLED_CELL = 6
 
 
 def resized(src: Value, dsize: Any, fx: Any = 0, fy: Any = 0, interpolation: Any = INTER_LINEAR) -> Value:
@@ -45,6 +43,7 @@ def resized(src: Value, dsize: Any, fx: Any = 0, fy: Any = 0, interpolation: Any
     checks.image("src", src)
     mode = checks.choice("interpolation", interpolation, INTERPOLATIONS)
     x, y = _axes(src, dsize, checks.number("fx", fx), checks.number("fy", fy))
+    check_result(src, x.result, y.result)
     shape = image_shape(y.result, x.result, src.cn)
     if (x.source, y.source) == (x.result, y.result):
         return copied(src) if src.shape == shape else shown_as(src, shape)
@@ -66,7 +65,7 @@ def resized(src: Value, dsize: Any, fx: Any = 0, fy: Any = 0, interpolation: Any
             return _weighted(src, x, y, partial(resize_axes.linear_exact, bits=bits), work, bits, ties_up=True)
     checks.array("src", src, BLENDED)
     if mode in (INTER_LINEAR, INTER_LINEAR_EXACT):
-        return _boxes(src, x, y) if halves else _linear(src, x, y)
+        return box_means(src, x, y) if halves else _linear(src, x, y)
     work = F64 if src.dtype == F64 else F32
     if mode != INTER_AREA:
         taps = resize_axes.cubic if mode == INTER_CUBIC else resize_axes.lanczos
@@ -74,8 +73,8 @@ def resized(src: Value, dsize: Any, fx: Any = 0, fy: Any = 0, interpolation: Any
     if x.step < 1 or y.step < 1:
         return _linear(src, x, y, listed=True)
     if all(abs(step - round(step)) < 2**-52 for step in (x.step, y.step)):
-        return _boxes(src, x, y)
-    return _covered(src, x, y, work)
+        return box_means(src, x, y)
+    return cell_means(src, x, y)
 
 
 def _axes(src: Value, dsize: Any, fx: float, fy: float) -> tuple[Axis, Axis]:
@@ -121,61 +120,9 @@ def _linear(src: Value, x: Axis, y: Axis, listed: bool = False) -> Value:
     )
 
 
-def _boxes(src: Value, x: Axis, y: Axis) -> Value:
-    """The means of blocks of whole pixels."""
-    width, height = round(x.step), round(y.step)
-    cut = x.result * width > x.source or y.result * height > y.source
-    unrolled = not cut and max(width, height) <= _MAX_UNROLLED_FACTOR
-    work = F64 if src.dtype == F64 else F32
-    exact = S32 if width * height < 2**15 else S64
-    # cv2 has a kernel of its own for these, which rounds ties up.
-    ties_up = width == height == 2 and src.cn in (1, 3, 4) and src.dtype.kind != "f"
-    macros = {"WORK_T": work, "SUM_T": work if src.dtype.kind == "f" else exact, "TIES_UP": ties_up}
-    return gather(
-        "imgproc/resize.cl:boxes",
-        src,
-        shape=image_shape(y.result, x.result, src.cn),
-        dtype=src.dtype,
-        macros={**macros, "WIDTH": width, "HEIGHT": height} if unrolled else macros,
-        args={"width": width, "height": height, "share": np.float32(1) / np.float32(width * height)},
-        taps=width * height,
-        has_run=unrolled,
-        reach=(width, 0) if unrolled else (1, 0),
-        cost=2 * min(width * height, 16),
-    )
-
-
-def _tables(across: Taps, down: Taps, work: DType, bits: int = 0) -> dict[str, NDArray[Any]]:
-    both = *resize_axes.packed(across, work, bits), *resize_axes.packed(down, work, bits)
-    return dict(zip(("cols", "weights", "rows", "downs"), both, strict=True))
-
-
-def _covered(src: Value, x: Axis, y: Axis, work: DType) -> Value:
-    """The means of cells whose edges cut through pixels."""
-    (first, weights), down = resize_axes.coverage(x), resize_axes.coverage(y)
-    taps = weights.shape[1] if weights.shape[1] <= _MAX_UNROLLED_CELL else _MAX_UNROLLED_FACTOR
-    weights = np.pad(weights, [(0, 0), (0, -weights.shape[1] % taps)])
-    width, height = weights.shape[1], down[1].shape[1]
-    tables = _tables((first, weights), down, work)
-    # Tap by tap, so that neighbouring work-items read neighbouring weights.
-    tables["weights"] = np.ascontiguousarray(tables["weights"].T)
-    return gather(
-        "imgproc/resize.cl:covered",
-        src,
-        shape=image_shape(y.result, x.result, src.cn),
-        dtype=src.dtype,
-        macros={"WORK_T": work, "TAPS": taps, "ONE_READ": width == taps},
-        args={"width": width, "height": height},
-        tables=tables,
-        taps=width * height,
-        reach=(0, taps),
-        cost=40,
-    )
-
-
 def _weighted(src: Value, x: Axis, y: Axis, along: Filter, work: DType, bits: int, ties_up: bool = False) -> Value:
     """A separable filter whose weights differ from one position to the next."""
-    tables = _tables(along(x), along(y), S16 if src.dtype == U8 else work, bits)
+    tables = resize_axes.tables(along(x), along(y), S16 if src.dtype == U8 else work, bits)
     taps = tables["weights"].shape[1]
     return gather(
         "imgproc/resize_weighted.cl:weighted",

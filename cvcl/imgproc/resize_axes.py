@@ -31,14 +31,14 @@ Filter: TypeAlias = Callable[[Axis], Taps]
 
 def corners(axis: Axis) -> NDArray[Any]:
     """The pixels under the result's top left corners."""
-    return np.minimum(np.arange(axis.result) * axis.step, axis.source - 1).astype(np.int32)
+    return np.asarray(np.minimum(np.arange(axis.result) * axis.step, axis.source - 1), np.int32)
 
 
 def centres(axis: Axis) -> NDArray[Any]:
     """The pixels under the result's centres. cv2 adds the step up as Pillow does, which decides the exact ties."""
     steps = np.full(axis.result, axis.source / axis.result)
     steps[0] /= 2
-    return np.minimum(np.cumsum(steps), axis.source - 1).astype(np.int32)
+    return np.asarray(np.minimum(np.cumsum(steps), axis.source - 1), np.int32)
 
 
 def straddles(axis: Axis) -> NDArray[Any]:
@@ -88,9 +88,11 @@ def coverage(axis: Axis) -> Taps:
     return first[:, 0], (shares[:, :used] / width).astype(np.float32)
 
 
-def packed(taps: Taps, dtype: DType, bits: int) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The first pixels as int32, and the weights; as integers they have `bits` binary places."""
-    first, weights = taps
-    if dtype.kind == "i":
-        weights = np.rint(weights * 2**bits)
-    return first.astype(np.int32), np.ascontiguousarray(weights, dtype)
+def tables(across: Taps, down: Taps, dtype: DType, bits: int = 0) -> dict[str, NDArray[Any]]:
+    """Both axes' first pixels and weights, under the kernels' names. Integer weights have `bits` binary places."""
+
+    def stored(weights: NDArray[Any]) -> NDArray[Any]:
+        return np.ascontiguousarray(np.rint(weights * 2**bits) if dtype.kind == "i" else weights, dtype)
+
+    firsts = {"cols": across[0].astype(np.int32), "rows": down[0].astype(np.int32)}
+    return {**firsts, "weights": stored(across[1]), "downs": stored(down[1])}

@@ -13,6 +13,7 @@ from cvcl.engine.dispatch import fits, optional
 from cvcl.engine.graph import Args, Macros, Value, gather, image_shape
 from cvcl.engine.schedule import schedule_for
 from cvcl.engine.types import F32, F64, U8, U16, DType
+from cvcl.imgproc.hints import check_hint
 from cvcl.imgproc.interpolation import (
     BLENDED,
     INTER_AREA,
@@ -28,7 +29,6 @@ from cvcl.imgproc.interpolation import (
 _TAPS = {INTER_NEAREST: 1, INTER_LINEAR: 2, INTER_CUBIC: 4, INTER_AREA: 2, INTER_LANCZOS4: 8}
 _MODES = {mode: INTERPOLATIONS[mode] for mode in _TAPS}
 _BORDERS = {**MODES, BORDER_TRANSPARENT: "BORDER_TRANSPARENT"}
-_HINTS = {0: "ALGO_HINT_DEFAULT", 1: "ALGO_HINT_ACCURATE", 2: "ALGO_HINT_APPROX"}
 _LANCZOS = lanczos_weights(np.arange(INTER_TAB_SIZE, dtype=np.float32) / INTER_TAB_SIZE)
 
 
@@ -54,7 +54,7 @@ def sampler_for(src: Value, name: str, interpolation: int, border: Any, value: A
 def _sampler(dtype: DType, cn: int, name: str, interpolation: int, border: Any, value: Any, hint: Any) -> Sampler:
     """Cached apart from the builder, which runs again for every matrix."""
     taps = _TAPS[checks.choice(name, interpolation, _MODES)]
-    checks.choice("hint", hint, _HINTS)
+    check_hint(hint)
     border = checks.choice("borderMode", checks.integer("borderMode", border) & ~BORDER_ISOLATED, _BORDERS)
     # cv2 5 interpolates at the true position in these cases, and keeps version 4's grid in all others.
     exact = taps == 4 or (taps < 4 and dtype in (U8, U16, F32) and cn in (1, 3, 4))

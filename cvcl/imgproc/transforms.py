@@ -8,15 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cvcl.core import checks
+from cvcl.core.numpy_like import NumpyLike
 from cvcl.core.umat import UMat
-from cvcl.engine.array import Array
 from cvcl.engine.types import F32, F64
 from cvcl.errors import Text, bad, public
 
-__all__ = ["getAffineTransform", "getPerspectiveTransform", "getRotationMatrix2D", "invertAffineTransform"]
+__all__ = ["DECOMP_CHOLESKY", "DECOMP_EIG", "DECOMP_LU", "DECOMP_NORMAL", "DECOMP_QR", "DECOMP_SVD"]
+__all__ += ["getAffineTransform", "getPerspectiveTransform", "getRotationMatrix2D", "invertAffineTransform"]
 
-_SOLVERS = {0: "DECOMP_LU", 1: "DECOMP_SVD", 2: "DECOMP_EIG", 3: "DECOMP_CHOLESKY", 4: "DECOMP_QR"}
-_DECOMP_NORMAL = 16
+DECOMP_LU, DECOMP_SVD, DECOMP_EIG, DECOMP_CHOLESKY, DECOMP_QR = range(5)
+DECOMP_NORMAL = 16
+_SOLVERS = dict(enumerate(("DECOMP_LU", "DECOMP_SVD", "DECOMP_EIG", "DECOMP_CHOLESKY", "DECOMP_QR")))
 
 
 def matrix(name: str, value: Any, rows: int) -> NDArray[Any]:
@@ -78,13 +80,13 @@ def getAffineTransform(src: Any, dst: Any) -> NDArray[Any]:
 
 
 @public
-def getPerspectiveTransform(src: Any, dst: Any, solveMethod: int = 0) -> NDArray[Any]:
+def getPerspectiveTransform(src: Any, dst: Any, solveMethod: int = DECOMP_LU) -> NDArray[Any]:
     """Return the 3x3 matrix that takes four points `src` to `dst`. Any dtype works.
 
     Its last element is 1 or, where no such matrix exists, its norm. Every `solveMethod` gives that same matrix.
     """
     start, end = _points("src", src, 4), _points("dst", dst, 4)
-    checks.choice("solveMethod", checks.integer("solveMethod", solveMethod) & ~_DECOMP_NORMAL, _SOLVERS)
+    checks.choice("solveMethod", checks.integer("solveMethod", solveMethod) & ~DECOMP_NORMAL, _SOLVERS)
     # With p = (x, y, 1), each pair of points gives row0 . p = u * (row2 . p), and the same for row 1 and v.
     lifted = np.column_stack([start, np.ones(4)])
     equations = np.zeros((8, 9))
@@ -102,7 +104,7 @@ def invertAffineTransform(M: Any, iM: Any = None) -> Any:
     """Return the 2x3 matrix that undoes `M`, or zeros if none does. float32 stays float32."""
     found = matrix("M", M, 2)
     result = checks.cast(inverse(found.astype(F64).ravel().tolist()), F32 if found.dtype == F32 else F64).reshape(2, 3)
-    if iM is not None and not isinstance(iM, (Array, np.ndarray)):
+    if iM is not None and not isinstance(iM, (NumpyLike, np.ndarray)):
         raise bad("iM", iM, "an ndarray, a UMat or None")
     if iM is None or (iM.shape, iM.dtype) != (result.shape, result.dtype):
         return UMat(result) if isinstance(M, UMat) or isinstance(iM, UMat) else result

@@ -13,7 +13,8 @@ from cvcl.engine.dispatch import run
 from cvcl.engine.graph import Value
 from cvcl.engine.types import F32, F64
 from cvcl.errors import bad, public
-from cvcl.imgproc.interpolation import INTER_LINEAR, MAX_SIDE
+from cvcl.imgproc.hints import ALGO_HINT_DEFAULT
+from cvcl.imgproc.interpolation import INTER_LINEAR, MAX_SIDE, check_result
 from cvcl.imgproc.sampler import backdrop, sampled, sampler_for
 from cvcl.imgproc.transforms import inverse, matrix
 
@@ -51,6 +52,7 @@ def _warp(src: Value, old: Value | None, M: bytes, dsize: Any, flags: Any, borde
     sampler = sampler_for(src, "flags", flags & ~(WARP_FILL_OUTLIERS | WARP_INVERSE_MAP), border, value, hint)
     size = (0, 0) if dsize is None else checks.integers("dsize", dsize, 2, high=MAX_SIDE)
     size = size if min(size) > 0 else (src.cols, src.rows)
+    check_result(src, *size)
     given = struct.unpack(f"{len(M) // 8}d", M)
     m = list(given) if flags & WARP_INVERSE_MAP else inverse(given)
     if not sum(map(abs, m)) < 1e38:
@@ -75,7 +77,7 @@ def warpAffine(
     flags: int = INTER_LINEAR,
     borderMode: int = BORDER_CONSTANT,
     borderValue: Any = None,
-    hint: int = 0,
+    hint: int = ALGO_HINT_DEFAULT,
 ) -> Image:
     """Return `src` moved by the 2x3 matrix `M`, at the size `dsize` (width, height). Fuses.
 
@@ -94,7 +96,7 @@ def warpPerspective(
     flags: int = INTER_LINEAR,
     borderMode: int = BORDER_CONSTANT,
     borderValue: Any = None,
-    hint: int = 0,
+    hint: int = ALGO_HINT_DEFAULT,
 ) -> Image:
     """As `warpAffine`, with a 3x3 matrix. Fuses."""
     args = (_flat(M, 3), dsize, flags, borderMode, borderValue, hint)

@@ -77,6 +77,11 @@ def test_area_at_whole_ratios(random_image, dsize):
     check(random_image((24, 36, 3)), dsize, "AREA")
 
 
+@pytest.mark.parametrize("dsize", [(1, 1), (3, 2), (4, 3), (7, 1)])
+def test_area_of_huge_cells(random_image, dsize):
+    check(random_image((130, 210, 3)), dsize, "AREA")
+
+
 def test_area_takes_six_channels(random_image):
     image = random_image((11, 13, 6))
     halves = [cv2.resize(half, (5, 4), interpolation=cv.INTER_AREA) for half in np.dsplit(image, 2)]
@@ -146,6 +151,7 @@ def test_new_sizes_build_nothing(random_image):
         ([(3, 4, 5)], {}, "dsize"),
         ([(-3, 4)], {}, "dsize"),
         ([(2**30, 1)], {}, "dsize"),
+        ([(2**23, 2**23)], {"interpolation": cv.INTER_LANCZOS4}, "limit"),
         ([None], {"fx": float("nan"), "fy": 1}, "fx"),
         ([None], {"fx": 1e300, "fy": 1}, "fx"),
         ([None], {"fx": 0.01, "fy": 1}, "fx"),

@@ -37,7 +37,9 @@ INLINE void FN(listed_run)(CTX, int x, int y, const int n, DST_T *out)
 #ifdef USE_boxes
 INLINE DST_T FN(mean)(CTX, SUM_T sum)
 {
-#if TIES_UP
+#if SUMS
+    return sum;
+#elif TIES_UP
     return (sum + 2) >> 2;
 #else
     return SAT(DST_T, WORK_T, (WORK_T)sum * ARG(share));
