@@ -28,17 +28,17 @@ INLINE WORK_T FN(line)(const WORK_T *taps, const WEIGHT_T *weights, const int co
 
 #define LANE(index) ((index) >> 1 & 1)
 
-// The row pass for the element at `start`, which is number `index` of its run. Its taps are `step` apart.
-INLINE MID_T FN(along_row)(CTX, const SRC_T *start, const int step, const int index)
+// The row pass for element `index` of a row of `length`. Its taps are `step` apart.
+INLINE MID_T FN(along_row)(CTX, const SRC_T *row, const int length, const int step, const int index)
 {
     WORK_T taps[KW];
 #if PAIRS
-    start -= 2 * LANE(index);
-    EACH(k, KW) taps[k] = pair_of(start[k * step], start[k * step + 2]);
+    const int low = index - 2 * LANE(index);
+    EACH(k, KW) taps[k] = byte_pair(row, length, low + k * step, low + k * step + 2, FOLD != SUM);
     const uint both = FN(line)(taps, ARG(across), KW, ACROSS);
     return PAIRS == 2 ? both : half_of(both, LANE(index));
 #else
-    EACH(k, KW) taps[k] = start[k * step];
+    EACH(k, KW) taps[k] = row[index + k * step];
     return FN(line)(taps, ARG(across), KW, ACROSS);
 #endif
 }

@@ -38,7 +38,9 @@ INLINE SRC_T FN(greater)(SRC_T a, SRC_T b) { if (b > a) a = b; return a; }
 // The lanes for element e of a row, and the results in them.
 INLINE LANES_T FN(lanes)(const SRC_T *row, const int e)
 {
-#if PAIRS
+#if PAIRS && BYTES(SRC_T) == 1
+    return byte_pair(row, LONGEST * SRC_CN, e, e + PART * SRC_CN, true);
+#elif PAIRS
     return pair_of(row[e], row[e + PART * SRC_CN]);
 #else
     return row[e];

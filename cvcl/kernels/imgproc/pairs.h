@@ -1,7 +1,29 @@
 // Two small numbers in the 16-bit halves of a uint, so that one instruction of a GPU serves both.
+#include "imgproc/bytes.h"
 
 INLINE uint pair_of(uint low, uint high) { return low | high << 16; }
 INLINE uint half_of(uint pair, const int which) { return which ? pair >> 16 : pair & 0xffff; }
+
+// The compiler sees that this is the word from which a run's bytes were cut.
+INLINE uint word_of(const uchar *bytes, const int length, const int index)
+{
+    uint word = 0;
+    UNROLL for (int k = 0; k < 4; k++) word |= 4 * index + k < length ? (uint)bytes[4 * index + k] << 8 * k : 0;
+    return word;
+}
+
+// The pair of bytes[low] and bytes[high]. With `doubled`, a half may hold its byte twice, which keeps their order.
+INLINE uint byte_pair(const uchar *bytes, const int length, const int low, const int high, const bool doubled)
+{
+#if PTX
+    const uint first = word_of(bytes, length, low / 4), second = word_of(bytes, length, high / 4);
+    if (low / 4 == high / 4 && !doubled) return permute(first, 0, 0x4040 + low % 4 + high % 4 * 0x100);
+    const uint pair = permute(first, second, 0x4400 + low % 4 * 0x11 + high % 4 * 0x1100);
+    return doubled ? pair : pair & 0xff00ff;
+#else
+    return pair_of(bytes[low], bytes[high]);
+#endif
+}
 
 // Sums pair anywhere. Extremes only pay where one instruction takes them.
 #define PAIRS_EXTREMES (PTX >= 90)

@@ -4,7 +4,7 @@
 
 INLINE void FN(separable_row)(CTX, ROW, MID_T *out)
 {
-    *out = FN(along_row)(ctx, &ROW_TAP(0), PIXEL_STEP, run_index);
+    *out = FN(along_row)(ctx, &ROW_TAP(0) - run_index, (RUN + HALO) * SRC_CN, PIXEL_STEP, run_index);
 }
 
 INLINE DST_T FN(separable)(CTX, WINDOW)

@@ -22,7 +22,7 @@ KERNEL
         FN(extended_run)(ctx, x, y, LONGEST, line);
         EACH(quad, QUADS) {
             MID_T four[4];
-            EACH(j, 4) four[j] = FN(along_row)(ctx, line + 4 * quad + j, SRC_CN, j);
+            EACH(j, 4) four[j] = FN(along_row)(ctx, line, LONGEST * SRC_CN, SRC_CN, 4 * quad + j);
             sums[item * SLOT + quad] = (PASTE(MID_T, 4))(four[0], four[1], four[2], four[3]);
         }
     }
