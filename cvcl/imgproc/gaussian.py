@@ -14,6 +14,7 @@ from cvcl.engine.dispatch import run
 from cvcl.engine.graph import Value
 from cvcl.engine.types import DType
 from cvcl.errors import bad, public
+from cvcl.imgproc.hints import ALGO_HINT_DEFAULT, check_hint
 from cvcl.imgproc.linear import correlated_apart
 from cvcl.imgproc.windows import DEPTHS, MAX_SIDE, Fold, Placement, not_nan, separable
 
@@ -91,7 +92,7 @@ def gaussian_blur(src: Value, roi: Roi, ksize: Any, sigma_x: Any, sigma_y: Any, 
 
 
 def _gaussian(src: Value, roi: Roi, ksize: Any, sigma_x: Any, sigma_y: Any, border_type: Any, hint: Any) -> Value:
-    checks.integer("hint", hint, 0, 2)
+    check_hint(hint)
     return gaussian_blur(src, roi, ksize, sigma_x, sigma_y, border_type)
 
 
@@ -103,7 +104,7 @@ def GaussianBlur(
     dst: Image | None = None,
     sigmaY: float = 0,
     borderType: int = BORDER_DEFAULT,
-    hint: int = 0,
+    hint: int = ALGO_HINT_DEFAULT,
 ) -> Image:
     """Smooth with a Gaussian. uint8 and uint16 results are cv2's exact ones, whatever the `hint`. Fuses."""
     src, roi = with_parent(src, borderType)

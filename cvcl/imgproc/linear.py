@@ -6,13 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cvcl.core import checks
-from cvcl.core.border import BORDER_DEFAULT, Roi, with_parent
+from cvcl.core.border import BORDER_CONSTANT, BORDER_DEFAULT, Roi, bordered, with_parent
+from cvcl.core.channels import channels_of, mixed
+from cvcl.core.convert import converted, scaled
 from cvcl.core.depths import dtype_for
+from cvcl.core.fft import smooth_from
+from cvcl.core.spectra import real_spectrum, real_values, spectrum_product
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import run
-from cvcl.engine.graph import Value
+from cvcl.engine.graph import Value, alias, table
 from cvcl.engine.types import DType
+from cvcl.engine.views import pick_channels, remapped
 from cvcl.errors import Text, bad, public
 from cvcl.imgproc.windows import (
     DEPTHS,
@@ -28,6 +33,9 @@ from cvcl.imgproc.windows import (
 )
 
 __all__ = ["filter2D", "sepFilter2D"]
+
+# A kernel with more non-zero taps than this goes through the DFT.
+_MOST_TAPS = 500
 
 
 def result_depth(src: Value, ddepth: Any) -> DType:
@@ -66,12 +74,32 @@ def correlated_apart(
     return separable(src, place, first, second, fold)
 
 
+def _by_spectra(src: Value, place: Placement, kernel: NDArray[Any], dtype: DType, delta: float) -> Value:
+    """Correlate each channel through the DFT, in the kernel's dtype. The padding keeps windows from wrapping around."""
+    (x, y, cols, rows), (height, width) = place.rectangle(src), kernel.shape
+    top, left = place.anchor[1] - y, place.anchor[0] - x
+    shape = smooth_from(rows + height - 1)[0], smooth_from(cols + width - 1)[0]
+    padded = bordered(src, top, rows + height - 1 - top - src.rows, left, shape[1] - left - src.cols, place.border)
+    weights = real_spectrum(bordered(table(src.device, kernel), 0, 0, 0, shape[1] - width, BORDER_CONSTANT), shape[0])
+    planes = []
+    for channel in range(src.cn):
+        plane = converted(pick_channels(padded, 1, channel), kernel.dtype)
+        # The aliases store these: a transform reads single values, and they are much quicker to compute in runs.
+        product = spectrum_product(real_spectrum(alias(plane, plane.shape), shape[0]), weights, 0, True)
+        values = real_values(alias(product, shape), rows, 1 / product.size)
+        planes.append(scaled(remapped(values, (rows, cols), (0, 0)), dtype, 1, delta))
+    return mixed(planes[0], channels_of(*planes))
+
+
 def correlated(src: Value, place: Placement, kernel: NDArray[Any], dtype: DType, delta: float = 0.0) -> Value:
     """Correlate with a (height, width) kernel."""
     height, width = kernel.shape
     if min(height, width) == 1:
         across, down = (kernel[0], np.ones(1)) if height == 1 else (np.ones(1), kernel[:, 0])
         return correlated_apart(src, place, across, down, dtype, delta)
+    precise = types.float_for(src.dtype, dtype)
+    if np.count_nonzero(kernel) > _MOST_TAPS and (precise == types.F32 or src.device.fp64):
+        return _by_spectra(src, place, _as(kernel, precise), dtype, delta)
     fold = _weighted(src, dtype, delta, kernel)
     weights = _as(kernel, fold.work)
     if max(height, width) > limits_for(src).dense:
@@ -100,7 +128,10 @@ def filter2D(
     delta: float = 0,
     borderType: int = BORDER_DEFAULT,
 ) -> Image:
-    """Correlate each channel with `kernel`, and add `delta`. Integer results are within 1 of cv2's. Fuses."""
+    """Correlate each channel with `kernel`, and add `delta`. Integer results are within 1 of cv2's.
+
+    Fuses up to 500 non-zero taps. More go through the DFT, where one NaN or infinity spoils its whole channel.
+    """
     src, roi = with_parent(src, borderType)
     return run(_filter, (src,), (roi, ddepth, on_host(kernel), anchor, delta, borderType), dst)
 

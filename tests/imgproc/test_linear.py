@@ -105,7 +105,7 @@ def test_box_sums_do_not_overflow():
 
 
 @pytest.mark.parametrize("border", BORDERS)
-@pytest.mark.parametrize("shape", [(3, 4), (23, 26)])
+@pytest.mark.parametrize("shape", [(3, 4), (9, 14), (33, 35)])
 def test_borders_anchors_and_parents(rng, random_image, shape, border):
     """A ROI's result is that part of its parent's, on every path."""
     image, anchor = random_image((20, 41)), (1, shape[0] - 1)
@@ -123,7 +123,7 @@ def test_borders_anchors_and_parents(rng, random_image, shape, border):
         assert_matches(call(cv.UMat(image)[1:9, 20:-1]), expected[1:9, 20:-1])
 
 
-@pytest.mark.parametrize("shape", [(3, 3), (5, 5), (1, 7), (13, 11), (41, 37)])
+@pytest.mark.parametrize("shape", [(3, 3), (5, 5), (1, 7), (13, 11), (21, 19), (41, 37)])
 @pytest.mark.parametrize(
     ("dtype", "ddepth"),
     [(np.uint8, -1), (np.float32, -1), full(np.uint8, cv.CV_16S), full(np.uint16, cv.CV_32F), full(np.float64, -1)],
@@ -240,3 +240,19 @@ def test_photograph(images):
 def test_bad_arguments(call, named):
     with pytest.raises(cv.error, match=named):
         call(np.zeros((5, 5), np.uint8))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "cn", "cols", "ksize"),
+    [
+        (np.uint8, 3, 132, (15, 15)),
+        (np.uint8, 1, 259, (3, 31)),
+        full(np.uint8, 4, 70, (7, 7)),
+        full(np.uint16, 2, 70, (9, 7)),
+        full(np.float32, 3, 67, (11, 13)),
+    ],
+)
+def test_gaussian_over_several_tiles(random_image, dtype, cn, cols, ksize):
+    image = random_image((131, cols, cn), dtype)
+    result, expected = cv.GaussianBlur(image, ksize, 6), cv2.GaussianBlur(image, ksize, 6)
+    assert_matches(result, expected, max_diff=1e-4 if dtype == np.float32 else 0)
