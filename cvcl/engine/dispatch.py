@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from cvcl.engine.array import Array, Image, adopt, shaped, wrap, write_back
 from cvcl.engine.graph import Value, copied
-from cvcl.engine.layout import Layout
+from cvcl.engine.layout import Form, Layout
 from cvcl.engine.plan import Plan
 from cvcl.engine.recipe import Builder, Recipe, hashable, recipe_for
-from cvcl.engine.tape import Node, Tape, buffer_of, readers_of, realise, ref_of, state
+from cvcl.engine.tape import MAX_DEPTH, Node, Ref, Tape, buffer_of, readers_of, realise, ref_of, state
 from cvcl.errors import Text, bad, error
 from cvcl.runtime import selection
 from cvcl.runtime.memory import Storage
@@ -221,27 +221,34 @@ def _exported(result: Any, tape: Tape) -> Any:
 
 
 def _record(tape: Tape, build: Builder, arrays: Sequence[Any], args: tuple[Any, ...], dst: Any) -> Any:
-    refs, forms = [], []
+    refs: list[Ref] = []
+    forms: list[Form | None] = []
     depth, on_host = 0, True
     for array in arrays:
-        if array is ABSENT:
-            forms.append(None)
-            continue
         if not isinstance(array, Array):
+            if array is ABSENT:
+                forms.append(None)
+                continue
             known = tape.hosts.get(id(array))
             name = _name(build, len(forms))
             array = known if known is not None else adopt(array, device_of((*arrays, dst)), name, own=True)
-        ref = ref_of(array)
+        storage, layout = array._storage, array._layout
+        ref = storage.node
+        if ref is None:
+            ref = storage, layout
+        else:
+            if ref[0].recipe.written[ref[1]] is not layout or ref[0].depth >= MAX_DEPTH:
+                ref = ref_of(array)
+            if type(ref[0]) is Node and ref[0].depth > depth:
+                depth = ref[0].depth
         refs.append(ref)
-        forms.append(array._layout.form)
-        on_host = on_host and array._on_host
-        if type(ref[0]) is Node and ref[0].depth > depth:
-            depth = ref[0].depth
+        forms.append(layout.form)
+        if not array._on_host:
+            on_host = False
     try:
-        hash(args)
+        recipe = recipe_for(build, args, *forms)
     except TypeError:
-        args = hashable(args)
-    recipe = recipe_for(build, args, *forms)
+        recipe = recipe_for(build, hashable(args), *forms)
     node = Node(recipe, refs, depth + 1)
     if dst is None and recipe.single:
         return _pending(tape, node, 0, on_host) if recipe.outputs else None
@@ -250,7 +257,6 @@ def _record(tape: Tape, build: Builder, arrays: Sequence[Any], args: tuple[Any, 
     dsts += [None] * (len(recipe.outputs) - len(dsts))
     on_host = on_host and not any(isinstance(each, Array) and not each._on_host for each in dsts)
     results = [_pending(tape, node, which, on_host) for which in range(len(recipe.outputs))]
-    del node, refs
     for which, each in enumerate(dsts[: len(results)]):
         if each is not None and _deliver(tape, results[which], each):
             results[which] = each
@@ -258,8 +264,8 @@ def _record(tape: Tape, build: Builder, arrays: Sequence[Any], args: tuple[Any, 
 
 
 def _pending(tape: Tape, node: Node, which: int, on_host: bool) -> Any:
-    layout = node.recipe.shown[which]
-    storage = Storage(layout.form.device, layout.form.nbytes, node.recipe.sizes[which], None, (node, which))
+    layout, size = node.recipe.results[which]
+    storage = Storage(layout.form.device, layout.form.nbytes, size, None, (node, which))
     tape.pending.append(weakref.ref(storage))
     return wrap(on_host, storage, layout)
 

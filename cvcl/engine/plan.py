@@ -231,7 +231,7 @@ class Plan:
         if len(self.launches) == 1 and not self.temporaries:
             buffers += self._buffers
             kernel, slots, block, size, group, _ = self.launches[0]
-            device.launch(kernel, [buffers[slot] for slot in slots], block, size, group)
+            device.launch(kernel, map(buffers.__getitem__, slots), block, size, group)
             return
         held = self.buffers(buffers)
         # One lock for all: the two launches of a reduction share the device's scratch.

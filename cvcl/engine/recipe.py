@@ -78,8 +78,7 @@ class Recipe:
         # How each result is written, and how its caller sees it.
         self.written: list[Layout] = [(value.shown and value.layout) or value.form.packed for value in results]
         self.shown: list[Layout] = [value.shown or value.form.packed for value in results]
-        self.sizes = [_size_class(value) for value in results]
-        self.results = list(zip(self.shown, self.sizes, strict=True))
+        self.results = [(shown, _size_class(value)) for shown, value in zip(self.shown, results, strict=True)]
 
 
 def _size_class(value: Value) -> int:

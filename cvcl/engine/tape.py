@@ -51,7 +51,8 @@ class Tape:
     def waiting(self) -> list[Storage]:
         """The recorded results that something still refers to."""
         alive = [storage for ref in self.pending if (storage := ref()) is not None and storage.node]
-        self.pending = list(map(weakref.ref, alive))
+        if len(self.pending) > MAX_DEPTH:
+            self.pending = list(map(weakref.ref, alive))
         return alive
 
 
@@ -80,14 +81,18 @@ def ref_of(array: Array) -> Ref:
 
 def realise(storages: Sequence[Storage], more: Sequence[Write] = ()) -> None:
     """Compute recorded results, and do `more` writes, in as few kernels as pays."""
-    writes = [(each.node, each, each.node[0].recipe.written[each.node[1]]) for each in storages]
+    # Plain loops throughout: this runs on every fused call, and before Python 3.12 a comprehension is a call.
+    writes = []
+    for storage in storages:
+        node, which = made = storage.node
+        writes.append((made, storage, node.recipe.written[which]))
     writes += more
-    plan, slots = prepare(writes)
-    execute(plan, slots)
+    execute(*prepare(writes))
     for storage in storages:
         storage.node = None
-    if state.tape is not None and state.tape.captured is not None:
-        state.tape.made += storages
+    tape = state.tape
+    if tape is not None and tape.captured is not None:
+        tape.made += storages
 
 
 def prepare(writes: Sequence[Write]) -> tuple[Plan, list[Storage]]:
@@ -95,12 +100,12 @@ def prepare(writes: Sequence[Write]) -> tuple[Plan, list[Storage]]:
     entries: list[Entry] = []
     slots: list[Storage] = []
     seen: dict[Any, int] = {}
-    wires = [_visit(ref, entries, slots, seen) for ref, _, _ in writes]
+    wires = _visit([write[0] for write in writes], entries, slots, seen)
     targets = []
-    for wire, (_, storage, layout) in zip(wires, writes, strict=True):
-        sharing = () if storage not in slots else tuple(at for key, at in seen.items() if _lies_in(key, storage))
-        targets.append((wire, layout, sharing))
-    slots += [storage for _, storage, _ in writes]
+    for at, (_, storage, layout) in enumerate(writes):
+        sharing = () if storage not in slots else tuple(seen[key] for key in seen if _lies_in(key, storage))
+        targets.append((wires[at], layout, sharing))
+        slots.append(storage)
     return plan_for(tuple(entries), tuple(targets)), slots
 
 
@@ -108,21 +113,23 @@ def _lies_in(key: Any, storage: Storage) -> bool:
     return isinstance(key, tuple) and key[0] is storage
 
 
-def _visit(ref: Ref, entries: list[Entry], slots: list[Storage], seen: dict[Any, int]) -> Wire:
-    source, detail = ref
-    if type(source) is Node:
-        position = seen.get(source)
-        if position is None:
-            wires = tuple([_visit(each, entries, slots, seen) for each in source.refs])
-            position = seen[source] = len(entries)
-            entries.append((source.recipe, wires))
-        return position, detail
-    position = seen.get(ref)
-    if position is None:
-        position = seen[ref] = len(entries)
-        entries.append(detail)
-        slots.append(source)
-    return position, 0
+def _visit(refs: list[Ref], entries: list[Entry], slots: list[Storage], seen: dict[Any, int]) -> tuple[Wire, ...]:
+    """List what `refs` read and then themselves, each once, and return where they stand."""
+    wires: tuple[Wire, ...] = ()
+    for ref in refs:
+        source, detail = ref
+        if type(source) is Node:
+            if source not in seen:
+                entries.append((source.recipe, _visit(source.refs, entries, slots, seen)))
+                seen[source] = len(entries) - 1
+            wires += ((seen[source], detail),)
+        else:
+            if ref not in seen:
+                seen[ref] = len(entries)
+                entries.append(detail)
+                slots.append(source)
+            wires += ((seen[ref], 0),)
+    return wires
 
 
 def buffer_of(storage: Storage) -> Any:
@@ -136,8 +143,11 @@ def buffer_of(storage: Storage) -> Any:
 
 
 def execute(plan: Plan, slots: list[Storage]) -> None:
-    # An argument that only lends its shape, such as the array that a fill overwrites, is not uploaded.
-    plan.run([buffer_of(each) if at not in plan.unread else None for at, each in enumerate(slots)])
+    buffers: list[Any] = []
+    for storage in slots:
+        # An argument that only lends its shape, such as the array that a fill overwrites, is not uploaded.
+        buffers.append(storage.buffer or (None if len(buffers) in plan.unread else buffer_of(storage)))
+    plan.run(buffers)
     tape = state.tape
     if tape is not None and tape.captured is not None:
         tape.captured.append((plan, slots))

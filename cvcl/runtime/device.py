@@ -9,7 +9,7 @@ import sqlite3
 import threading
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -135,8 +135,7 @@ class Device:
 
     def build(self, source: str, stages: tuple[str, ...]) -> Kernel:
         """Return the kernel called `run` in `source`, building it unless it is cached."""
-        self.check_process()
-        with _building:
+        with self.lock, _building:
             return self._programs.get(source) or self._build(source, stages)
 
     def _build(self, source: str, stages: tuple[str, ...]) -> Kernel:
@@ -159,7 +158,7 @@ class Device:
         return kernel
 
     def launch(
-        self, kernel: Kernel, buffers: Sequence[Any], block: bytes, size: tuple[int, ...], group: tuple[int, ...]
+        self, kernel: Kernel, buffers: Iterable[Any], block: bytes, size: tuple[int, ...], group: tuple[int, ...]
     ) -> None:
         """Enqueue a kernel. The lock keeps another thread from changing its arguments midway."""
         handle = kernel.handle
@@ -196,11 +195,15 @@ class Device:
 
     def finish(self) -> None:
         """Wait for everything enqueued."""
-        self.check_process()
-        try:
-            self.queue.finish()
-        except cl.Error as failure:
-            raise error(f"{self.name} failed: {failure}") from failure
+        self.call(self.queue.finish)
+
+    def call(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        """Call the driver. OpenCL allows threads to do so at once, but NVIDIA's driver 580 then crashes."""
+        with self.lock:
+            try:
+                return function(*args, **kwargs)
+            except cl.Error as failure:
+                raise error(f"{self.name} failed: {failure}") from failure
 
     def check_process(self) -> None:
         if self.lock is _FORKED:
@@ -237,5 +240,5 @@ class _Forked:
 
 _FORKED = _Forked()
 _enqueue = cl.enqueue_nd_range_kernel
-# Threads that need one program wait for one build; catch_warnings also changes process-wide state.
+# catch_warnings changes process-wide state.
 _building = threading.Lock()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -74,7 +75,6 @@ class Transfers:
         nbytes = math.prod(shape) * dtype.itemsize
         if nbytes < PIN_FROM or self.device.shares_memory or self.lent + size_class(nbytes) > PINNED_CAP:
             return np.empty(shape, dtype)
-        self.device.check_process()
         try:
             loan = _Pinned(self, size_class(nbytes))
         except cl.Error:
@@ -83,43 +83,38 @@ class Transfers:
 
     def upload(self, array: NDArray[Any], buffer: Any) -> None:
         """Copy an array of any strides and byte order into a buffer, packed."""
-        self.device.check_process()
         profiling.note_transfer("upload", array.nbytes)
         dtype = array.dtype.newbyteorder("=")
-        try:
-            if self.device.shares_memory:
-                self.device.finish()
-                np.copyto(np.ndarray(array.shape, dtype, buffer.memory), array)
-            elif array.nbytes >= PIN_FROM and not (array.flags.c_contiguous and _is_pinned(array)):
-                self._stage(array, self.empty(array.shape, dtype), buffer)
-            elif array.nbytes:
-                cl.enqueue_copy(self.device.queue, buffer, np.ascontiguousarray(array, dtype))
-        except cl.Error as failure:
-            raise error(f"upload to {self.device.name} failed: {failure}") from failure
+        if self.device.shares_memory:
+            self.device.finish()
+            np.copyto(np.ndarray(array.shape, dtype, buffer.memory), array)
+        elif array.nbytes >= PIN_FROM and not (array.flags.c_contiguous and _is_pinned(array)):
+            self._stage(array, self.empty(array.shape, dtype), buffer)
+        elif array.nbytes:
+            self.device.call(cl.enqueue_copy, self.device.queue, buffer, np.ascontiguousarray(array, dtype))
 
     def _stage(self, array: NDArray[Any], staging: NDArray[Any], buffer: Any) -> None:
-        rows = -(-len(array) // min(array.nbytes // SLICE_BYTES + 1, COPY_THREADS))
+        # Two slices for each thread: the first ones cross the bus while the rest are copied.
+        rows = -(-len(array) // min(array.nbytes // SLICE_BYTES + 1, 2 * COPY_THREADS))
 
-        def send(start: int) -> Any:
-            part = staging[start : start + rows]
-            np.copyto(part, array[start : start + rows])
-            offset = start * staging.strides[0]
-            return cl.enqueue_copy(self.device.queue, buffer, part, dst_offset=offset, is_blocking=False)
+        def copy(start: int) -> int:
+            np.copyto(staging[start : start + rows], array[start : start + rows])
+            return start
 
         starts = range(0, len(array), rows)
-        cl.wait_for_events(list(self._copiers.map(send, starts) if len(starts) > 2 else map(send, starts)))
+        send = partial(self.device.call, cl.enqueue_copy, self.device.queue, buffer, is_blocking=False)
+        copied = self._copiers.map(copy, starts) if len(starts) > 2 else map(copy, starts)
+        events = [send(staging[start : start + rows], dst_offset=start * staging.strides[0]) for start in copied]
+        self.device.call(cl.wait_for_events, events)
+        # Dropping such an event also calls the driver.
+        self.device.call(events.clear)
 
     def download(self, storage: Storage, offset: int, into: NDArray[Any]) -> NDArray[Any]:
         """Fill a packed array with a storage's bytes, and return it."""
-        self.device.check_process()
-        if profiling.active:
-            profiling.note_transfer("download", into.nbytes)
-        try:
-            if into.size:
-                # enqueue_copy reaches this same call only after its own dispatch, which a small read would notice.
-                cl._cl._enqueue_read_buffer(self.device.queue, storage.buffer, into, offset)
-        except cl.Error as failure:
-            raise error(f"download from {self.device.name} failed: {failure}") from failure
+        profiling.note_transfer("download", into.nbytes)
+        if into.size:
+            # enqueue_copy reaches this same call only after its own dispatch, which a small read would notice.
+            self.device.call(cl._cl._enqueue_read_buffer, self.device.queue, storage.buffer, into, offset)
         return into
 
     def read(self, storage: Storage, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
@@ -172,5 +167,7 @@ class Transfers:
         with self.device.lock:
             if self._arena is not None and self.unsent:
                 offset = self._arena_used - len(self.unsent)
-                cl.enqueue_copy(self.device.queue, self._arena.buffer, bytes(self.unsent), dst_offset=offset)
+                self.device.call(
+                    cl.enqueue_copy, self.device.queue, self._arena.buffer, bytes(self.unsent), dst_offset=offset
+                )
                 self.unsent.clear()
