@@ -87,7 +87,7 @@ def test_memory_stays_flat_as_sizes_and_numbers_change(rng, calls):
         return psutil.Process().memory_info().rss, len(gc.get_objects())
 
     # The first rounds fill the caches.
-    before, after = usage_after(2500), usage_after(calls // 4 - 2500)
+    before, after = usage_after(5000), usage_after(calls // 4)
     assert after[0] - before[0] < 24 << 20
     assert after[1] - before[1] < 0.1 * before[1]
 
