@@ -50,7 +50,7 @@ def resized(src: Value, dsize: Any, fx: Any = 0, fy: Any = 0, interpolation: Any
     wide = schedule_for(src.device).wide
     if mode == INTER_NEAREST and wide:
         args = {"across": _mantissa(x.step), "down": _mantissa(y.step)}
-        return gather("imgproc/resize.cl:nearest", src, shape=shape, dtype=src.dtype, args=args)
+        return gather("imgproc/resize.cl:nearest", src, shape=shape, dtype=src.dtype, args=args, reach=(0, 1))
     if mode in (INTER_NEAREST, INTER_NEAREST_EXACT):
         # A CPU spends less on making a table than on computing each position again in every row.
         listed = resize_axes.corners if mode == INTER_NEAREST else resize_axes.centres
