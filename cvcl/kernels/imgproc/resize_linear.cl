@@ -101,7 +101,8 @@ INLINE void FN(piece)(CTX, int x, int y, const int n, DST_T *out)
     const int first = cols[0], length = MIN(cols[n - 1] + TAPS + 2 - first, LINE);
     SRC_T spare[2][LINE * SRC_CN] RUN_ALIGNED;
     const SRC_T *upper = SRC_PEEK(first, rows.upper, length, spare[0]);
-    const SRC_T *lower = SRC_PEEK(first, rows.lower, length, spare[1]);
+    // At odd whole ratios, such as 1080p to 640x360, the lower row has no weight.
+    const SRC_T *lower = FIXED_POINT && !rows.down ? upper : SRC_PEEK(first, rows.lower, length, spare[1]);
 #define TAPS_IN(line, i, taps) COPY_TAPS(&taps, __private, line + (size_t)(uint)(cols[i] - first) * SRC_CN)
     FN(Taps) above, below;
 #if IN_LANES
