@@ -79,7 +79,7 @@ def prefix_sums(src: Value, starts: Value | None = None) -> Value:
 
 
 def compacted(flags: Value, starts: Value, capacity: int) -> Value:
-    """The (x, y) of the first `capacity` pixels that are 1 among zeros. Rows past their count hold anything."""
+    """The (x, y) of the first `capacity` uint8 flags that are 1, not 0. Rows past their count hold anything."""
     return _over_blocks("compact", flags, (capacity, 2), starts=starts)
 
 

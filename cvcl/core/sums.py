@@ -15,7 +15,7 @@ from cvcl.engine import types
 from cvcl.engine.array import Array, Image, wrap
 from cvcl.engine.dispatch import copy_of, optional, read, run
 from cvcl.engine.fuse import fuse
-from cvcl.engine.graph import Value, image_shape, point, reduction
+from cvcl.engine.graph import Macros, Value, image_shape, point, reduction
 from cvcl.engine.layout import Layout, form_of
 from cvcl.engine.types import DType
 from cvcl.engine.views import remapped
@@ -93,7 +93,7 @@ def dot(src: Value, m: Value) -> Value | None:
     if not src.size:
         return None
     sum_type, dtype = _sum_types(src, True)
-    macros = {"MASKED": False, "SUM_T": sum_type}
+    macros: Macros = {"MASKED": False, "SUM_T": sum_type}
     return reduction("core/sums.cl:products", src, m, dtype=dtype, count=1, elementwise=True, macros=macros)
 
 

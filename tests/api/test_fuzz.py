@@ -41,7 +41,7 @@ def no_kernels(monkeypatch):
 
 @every(lambda example: not example.name.startswith("set"))
 def test_junk_in_any_argument_is_a_cv_error(example, rng, no_kernels):
-    first = example.name.startswith("UMat.") and bool(inputs_of(example))
+    first = example.name.startswith(("UMat.", "CLAHE.")) and bool(inputs_of(example))
     for junk in JUNK:
         spoiled = [dataclasses.replace(example, kwargs=example.kwargs | {name: junk}) for name in example.kwargs]
         for at in range(first, len(example.args)):

@@ -23,3 +23,5 @@ example("accumulateWeighted", BGR, noise(3, np.float32), 0.1).where(writes=(1,),
 example("blendLinear", BGR, BGR, WEIGHTS, WEIGHTS).where(max_diff=1)
 example("moments", GRAY).where(rtol=1e-7, max_diff=1e-6)
 example("HuMoments", {"nu20": 0.3, "nu11": 0.1, "nu02": 0.2, "nu30": 0.05, "nu21": 0.02}).where(rtol=1e-9)
+example("createCLAHE", 2.0, (4, 4))
+example("CLAHE.apply", cv.createCLAHE(2.0, (3, 2)), GRAY).where(not_in_cv2=True)

@@ -64,6 +64,12 @@ def test_integer_sums_are_exact_past_32_bits():
     assert cv.norm(np.int32([[-(2**31)]]), np.int32([[2**31 - 1]]), cv.NORM_INF) == 2**32 - 1
 
 
+def test_runs_of_the_highest_value_do_not_overflow():
+    white = np.full((300, 301, 3), 255, np.uint8)
+    assert cv.norm(white, cv.NORM_L2SQR) == cv.UMat(white).dot(white) == 255**2 * white.size
+    assert cv.sumElems(white) == (255 * 300 * 301,) * 3 + (0,)
+
+
 def test_the_deviation_survives_a_large_offset(rng):
     close(cv.meanStdDev(1e9 + np.arange(10.0))[1], math.sqrt(8.25))
     image = (4e6 + rng.random((500, 700))).astype(np.float32)

@@ -3,16 +3,18 @@
 // A key is an integer that orders as its value does. Loops over keys vectorise, where those over floats do not.
 #if IS_FLOAT(SRC_T) && BYTES(SRC_T) == 8
 #define KEY_T long
+#define PLACE_T ulong
 #define VALUE_OF(key) PASTE(as_, SRC_T)(FLIPPED(key))
 #elif IS_FLOAT(SRC_T)
 #define KEY_T int
+#define PLACE_T uint
 #define VALUE_OF(key) as_float(FLIPPED(key))
 #else
 #define KEY_T SRC_T
+#define PLACE_T UNSIGNED(SRC_T)
 #define VALUE_OF(key) (key)
 #endif
 #define FLIPPED(bits) ((bits) < 0 ? (bits) ^ HIGHEST(KEY_T) : (bits))
-#define COUNTS(i, c) (SELECTED(i) & (run[(i) * SRC_CN + (c)] == run[(i) * SRC_CN + (c)]))
 
 INLINE KEY_T FN(key)(SRC_T value)
 {
@@ -26,24 +28,32 @@ INLINE KEY_T FN(key)(SRC_T value)
 }
 
 // As functions, these stay in a narrow type's width when they are vectorised.
-INLINE KEY_T FN(lesser)(KEY_T a, KEY_T b) { return MIN(a, b); }
-INLINE KEY_T FN(greater)(KEY_T a, KEY_T b) { return MAX(a, b); }
+INLINE PLACE_T FN(lesser)(PLACE_T a, PLACE_T b) { return MIN(a, b); }
+INLINE PLACE_T FN(greater)(PLACE_T a, PLACE_T b) { return MAX(a, b); }
 
 // Each lane's lowest and highest key in a run. With nothing to count, they are those of the type, swapped.
 INLINE void FN(run_bounds)(RUNS, const int n, KEY_T *lows, KEY_T *highs)
 {
-    const KEY_T top = FN(key)(HIGHEST(SRC_T)), bottom = FN(key)(LOWEST(SRC_T));
-    KEY_T low[LANES], high[LANES];
-    EACH(c, LANES) low[c] = top, high[c] = bottom;
+    // Counted from the lowest key, or from just past the highest, NaNs wrap around to the end that loses.
+    const PLACE_T bottom = FN(key)(LOWEST(SRC_T)), past = (PLACE_T)FN(key)(HIGHEST(SRC_T)) + 1;
+    PLACE_T low[LANES], high[LANES];
+    EACH(c, LANES) low[c] = past - 1 - bottom, high[c] = bottom - past;
     FOR_RUN(i, n, RUN) {
+        const PLACE_T kept = -(PLACE_T)SELECTED(i);
         EACH(c, SRC_CN) {
-            const KEY_T key = FN(key)(run[i * SRC_CN + c]);
-            const KEY_T lowering = COUNTS(i, c) ? key : top, raising = COUNTS(i, c) ? key : bottom;
-            low[LANE(c)] = FN(lesser)(low[LANE(c)], lowering);
-            high[LANE(c)] = FN(greater)(high[LANE(c)], raising);
+            const PLACE_T key = FN(key)(run[i * SRC_CN + c]);
+            low[LANE(c)] = FN(lesser)(low[LANE(c)], (key - bottom) | ~kept);
+            high[LANE(c)] = FN(greater)(high[LANE(c)], (key - past) & kept);
         }
     }
-    EACH(c, LANES) lows[c] = low[c], highs[c] = high[c];
+    EACH(c, LANES) {
+#if LOOPS
+        // Otherwise LLVM pairs the two bounds in a short vector, and then leaves the loop above as it is.
+        volatile
+#endif
+        const PLACE_T lowest = low[c], highest = high[c];
+        lows[c] = lowest + bottom, highs[c] = highest + past;
+    }
 }
 
 #if MASKED
@@ -113,7 +123,7 @@ INLINE void FN(extremes_add)(CTX, long *total, RUNS, const int n, long index)
         if (rank >= total[k] && total[TOTAL_N - 2 + k] != LONG_MAX) continue;
         int at = RUN;
         FOR_RUN(i, n, RUN) {
-            const int if_here = COUNTS(i, 0) & (FN(key)(run[i]) == keys[k]) ? i : RUN;
+            const int if_here = SELECTED(i) & (FN(key)(run[i]) == keys[k]) ? i : RUN;
             at = MIN(at, if_here);
         }
         if (at < RUN) total[k] = rank, total[TOTAL_N - 2 + k] = (PACKED ? rank : index) + at;

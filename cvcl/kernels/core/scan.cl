@@ -58,9 +58,15 @@ KERNEL
             FOR_RUN(i, n, LENGTH) if (run[i] && sum < DST_ROWS) ((__global int2 *)DST)[sum++] = (int2)(x + i, y);
         }
 #else
-        // Without a branch to mispredict: a pixel that is not set is overwritten by the next one that is.
+        // The product gathers eight flags of a byte each into eight bits; then only the set ones cost a step.
         const int end = min(sum + own, DST_ROWS);
-        for (int i = 0; sum < end; i++) ((__global int2 *)DST)[sum] = (int2)(x + i, y), sum += run[i];
+        for (int i = n; i % 64; i++) run[i] = 0;
+        for (int first = 0; sum < end; first += 64) {
+            ulong set = 0;
+            EACH(k, 8) set |= (as_ulong(*(const uchar8 *)(run + first + 8 * k)) * 0x0102040810204080UL >> 56) << 8 * k;
+            for (; set && sum < end; set &= set - 1)
+                ((__global int2 *)DST)[sum++] = (int2)(x + first + popcount((set & -set) - 1), y);
+        }
 #endif
     }
 #endif

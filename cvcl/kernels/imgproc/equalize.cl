@@ -88,8 +88,8 @@ INLINE int FN(cell)(float at, float step, int tiles, float *along)
 
 INLINE void FN(blend_tiles_run)(CTX, int x, int y, const int n, DST_T *out)
 {
-    SRC_T run[RUN] RUN_ALIGNED;
-    SRC_RUN(x, y, n, run);
+    SRC_T spare[RUN] RUN_ALIGNED;
+    const SRC_T *run = SRC_PEEK(x, y, n, spare);
     const int across = ARG(tiles_across), down = ARG(tiles_down);
     float lower;
     const int cell_y = FN(cell)(y, ARG(step_y), down, &lower);

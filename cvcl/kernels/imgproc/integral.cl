@@ -50,7 +50,8 @@ KERNEL
     for (int left = 0; left < SRC_COLS; left += GROUP * LENGTH) {
         const int x = left + item * LENGTH, n = clamp(SRC_COLS - x, 0, LENGTH), used = WIDE ? LENGTH : n;
         DST_T columns[ELEMENTS] __attribute__((aligned(128)));
-        SRC_T run[ELEMENTS] RUN_ALIGNED;
+        SRC_T spare[ELEMENTS] RUN_ALIGNED;
+        const SRC_T *run = spare;
         SRC1_RUN(min(x, SRC_COLS), get_group_id(0), used, columns);
         for (int row = 0; row < rows; row++) {
             __global DST_T *to = DST + ((long)(top + row) * DST_COLS + left + 1) * SRC_CN;
@@ -59,7 +60,7 @@ KERNEL
                 FOR_RUN(e, used * SRC_CN, ELEMENTS) columns[e] += (DST_T)run[e] * (SQUARES ? (DST_T)run[e] : 1);
             }
             // The next row is on its way while this one is summed.
-            SRC_RUN(min(x, SRC_COLS), min(top + row, SRC_ROWS - 1), used, run);
+            run = SRC_PEEK(min(x, SRC_COLS), min(top + row, SRC_ROWS - 1), used, spare);
 #if GROUP == 1
             EACH(c, SRC_CN) sums[c] = before[row * SRC_CN + c];
             int i = 0;
