@@ -1,5 +1,7 @@
 // Element types, their traits and saturating conversions, and the structs that Python packs.
 #pragma OPENCL FP_CONTRACT OFF
+// Some drivers print a count of warnings whatever the options say.
+#pragma clang diagnostic ignored "-Weverything"
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
