@@ -1,4 +1,4 @@
-"""Gray, channel order and YUV 4:2:0."""
+"""Colour conversions and colour maps."""
 
 import ctypes
 from typing import Any
@@ -75,3 +75,58 @@ def to_i420(cv: Any, a: Any) -> Any:
 def _(a: Any) -> Any:
     out = a.new_empty((a.shape[0] // 2 * 3, a.shape[1]))
     return npp.call("nppiBGRToYCbCr420_8u_C3P3R", a, *_i420_planes(out), npp.size(a))
+
+
+def _conversion(
+    code: str, peer: str, cn: int = 3, out_cn: int = 3, depths: str = "uint8", tolerance: float = 0
+) -> None:
+    """A case for COLOR_<code>. NPP's `peer` has its own ranges and weights, but does the same work."""
+
+    def inputs(frame: Any) -> list[Any]:
+        return [frame.random((frame.height, frame.width & ~1, cn))]
+
+    kinds = tuple((cn, depth) for depth in depths.split())
+
+    @case(" to ".join(code.split("2", 1)), inputs=inputs, kinds=kinds, tolerance=tolerance)
+    def work(cv: Any, a: Any) -> Any:
+        return cv.cvtColor(a, getattr(cv, f"COLOR_{code}"))
+
+    @work.npp
+    def _(a: Any) -> Any:
+        name = f"nppi{peer}_{npp.kind(a)}{'' if cn == out_cn else f'C{out_cn}'}R"
+        return npp.call(name, a, a.new_empty((*a.shape[:2], out_cn)), npp.size(a))
+
+
+_conversion("BGR2HSV", "RGBToHSV")
+_conversion("HSV2BGR", "HSVToRGB", tolerance=1)
+_conversion("BGR2HLS", "RGBToHLS", tolerance=1)
+_conversion("HLS2BGR", "HLSToRGB", tolerance=1)
+_conversion("BGR2Lab", "BGRToLab")
+_conversion("Lab2BGR", "LabToBGR")
+_conversion("BGR2YCrCb", "RGBToYCbCr", depths="uint8 uint16")
+_conversion("YCrCb2BGR", "YCbCrToRGB", depths="uint8 uint16")
+_conversion("BGR2XYZ", "RGBToXYZ", depths="uint8 uint16")
+_conversion("BGR2YUV_YUY2", "RGBToYCbCr422", out_cn=2)
+_conversion("YUV2BGR_YUY2", "YCbCr422ToBGR", cn=2)
+
+
+@case("Bayer to BGR", kinds=((1, "uint8"), (1, "uint16")))
+def demosaic(cv: Any, a: Any) -> Any:
+    return cv.cvtColor(a, cv.COLOR_BayerBG2BGR)
+
+
+@demosaic.npp
+def _(a: Any) -> Any:
+    out = a.new_empty((*a.shape, 3))
+    return npp.call(f"nppiCFAToRGB_{npp.kind(a)}C3R", a, npp.size(a), npp.rect(a), out, 0, 0)
+
+
+@case("applyColorMap", kinds=((1, "uint8"), (3, "uint8")))
+def colour_map(cv: Any, a: Any) -> Any:
+    return cv.applyColorMap(a, cv.COLORMAP_JET)
+
+
+@colour_map.npp
+def _(a: Any) -> Any:
+    name = f"nppiLUTPalette_{npp.kind(a).replace('8u', '8u24u')}R"
+    return npp.call(name, a, a.new_empty((*a.shape[:2], 3)), npp.size(a), a.new_zeros(1024), 8)

@@ -11,14 +11,15 @@ from cvcl.engine.dispatch import run
 from cvcl.engine.graph import Value
 from cvcl.errors import bad, public
 from cvcl.imgproc.color import codes
+from cvcl.imgproc.hints import ALGO_HINT_DEFAULT, check_hint
 
 __all__ = ["cvtColor"]
 
 DEPTHS = (types.U8, types.U16, types.F32)
+ORDERS = ("BGR", "RGB", "BGRA", "RGBA")
 # The channel that holds blue.
 BLUES = {"BGR": 0, "RGB": 2}
 
-_HINTS = {0: "ALGO_HINT_DEFAULT", 1: "ALGO_HINT_ACCURATE", 2: "ALGO_HINT_APPROX"}
 _BUILDERS: dict[int, Callable[[Value, int], Value]] = {}
 
 
@@ -34,11 +35,6 @@ def colour_channels(dst_cn: int, usual: int) -> int:
     return dst_cn or usual
 
 
-def check_hint(hint: Any) -> None:
-    """A hint only permits an approximation, so the exact result serves each of them."""
-    checks.choice("hint", checks.integer("hint", hint), _HINTS)
-
-
 def converted(src: Value, code: Any, dst_cn: Any = 0, hint: Any = 0) -> Value:
     """The builder of `cvtColor`."""
     build = _BUILDERS.get(checks.integer("code", code))
@@ -49,7 +45,7 @@ def converted(src: Value, code: Any, dst_cn: Any = 0, hint: Any = 0) -> Value:
 
 
 @public
-def cvtColor(src: Image, code: int, dst: Image | None = None, dstCn: int = 0, hint: int = 0) -> Image:
+def cvtColor(src: Image, code: int, dst: Image | None = None, dstCn: int = 0, hint: int = ALGO_HINT_DEFAULT) -> Image:
     """Convert between colour spaces and layouts. Also writes NV12 and NV21, which cv2 only reads. Fuses.
 
     >>> cv.cvtColor(np.uint8([[[255, 0, 0], [0, 255, 0]]]), cv.COLOR_BGR2GRAY)

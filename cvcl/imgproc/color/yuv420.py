@@ -10,7 +10,8 @@ from cvcl.engine.types import U8
 from cvcl.engine.views import remapped
 from cvcl.errors import bad, public
 from cvcl.imgproc.color import codes
-from cvcl.imgproc.color.table import check_hint, colour_channels, register
+from cvcl.imgproc.color.table import ORDERS, colour_channels, register
+from cvcl.imgproc.hints import ALGO_HINT_DEFAULT, check_hint
 
 __all__ = ["cvtColorTwoPlane"]
 
@@ -21,9 +22,8 @@ _LAYOUTS = {
     "I420": {"PLANAR": 1, "V_FIRST": 0},
     "YV12": {"PLANAR": 1, "V_FIRST": 1},
 }
-_ORDERS = ("BGR", "RGB", "BGRA", "RGBA")
 _TWO_PLANE = {
-    getattr(codes, f"COLOR_YUV2{order}_{layout}"): (order, layout) for order in _ORDERS for layout in ("NV12", "NV21")
+    getattr(codes, f"COLOR_YUV2{order}_{layout}"): (order, layout) for order in ORDERS for layout in ("NV12", "NV21")
 }
 
 
@@ -79,13 +79,15 @@ def _two_planes(src1: Value, src2: Value, code: Any, hint: Any) -> Value:
 
 
 @public
-def cvtColorTwoPlane(src1: Image, src2: Image, code: int, dst: Image | None = None, hint: int = 0) -> Image:
+def cvtColorTwoPlane(
+    src1: Image, src2: Image, code: int, dst: Image | None = None, hint: int = ALGO_HINT_DEFAULT
+) -> Image:
     """Convert NV12 or NV21 from a luma plane (H, W) and a chroma plane (H/2, W/2, 2) or (H/2, W). Fuses."""
     return run(_two_planes, (src1, src2), (code, hint), dst)
 
 
 register("YUV2GRAY_420", _luma)
 for _layout in _LAYOUTS:
-    for _order in _ORDERS:
+    for _order in ORDERS:
         register(f"YUV2{_order}_{_layout}", _decoded, order=_order, layout=_layout)
         register(f"{_order}2YUV_{_layout}", _encoded, order=_order, layout=_layout)

@@ -25,3 +25,10 @@ INLINE float reciprocal(float v)
     return 1 / v;
 #endif
 }
+
+// Drops `bits` of fraction, rounding halves up.
+#define DESCALED(v, bits) (((v) + (1 << ((bits) - 1))) >> (bits))
+
+// A row of a 3x3 matrix times a colour.
+#define ROW_PRODUCT(matrix, row, v) \
+    ((matrix)[3 * (row)] * (v)[0] + (matrix)[3 * (row) + 1] * (v)[1] + (matrix)[3 * (row) + 2] * (v)[2])

@@ -1,4 +1,5 @@
 // Needs: BLUE, the source channel that holds blue (0 or 2).
+#include "imgproc/color/colour.h"
 
 #ifdef USE_reorder
 INLINE void FN(reorder)(const SRC_T *pixel, DST_T *out)
@@ -7,7 +8,7 @@ INLINE void FN(reorder)(const SRC_T *pixel, DST_T *out)
 #if DST_CN == 4 && SRC_CN == 4
     out[3] = pixel[3];
 #elif DST_CN == 4
-    out[3] = IS_FLOAT(DST_T) ? 1 : HIGHEST(DST_T);
+    out[3] = WHITE(DST_T);
 #endif
 }
 #endif
