@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from cvcl.engine.array import Array, allocated, wrap
-from cvcl.engine.layout import Layout, form_of
-from cvcl.engine.plan import Launch, Plan
-from cvcl.engine.steps import Step
+from cvcl.engine.layout import Form, Layout, form_of
+from cvcl.engine.plan import SIZE, Launch, Plan, plan_for
+from cvcl.engine.recipe import Builder, recipe_for
+from cvcl.engine.steps import NO_GRID, Step
 from cvcl.engine.tape import Write, buffer_of, execute, prepare, ref_of, state
 from cvcl.errors import Text, bad
 from cvcl.runtime.memory import Storage
@@ -22,6 +23,7 @@ _CHOICES = (4, 18, 66, 124, 260)
 _MAX_IMAGES = 65535
 # Temporaries of all images in a launch live at once; more than this waits for the next launch.
 _MAX_TEMPORARY_BYTES = 1 << 29
+_OFFSET = struct.Struct("q")
 
 
 def run_batch(body: Callable[..., Any], images: Any, rest: Sequence[Any], kwargs: dict[str, Any]) -> Any:
@@ -80,6 +82,50 @@ def _stacked(results: Sequence[Any], writes: list[list[Write]]) -> Any:
     return wrap(all(each._on_host for each in results), storage, layout)
 
 
+def run_alike(
+    build: Builder, args: tuple[Any, ...], example: Form, images: Sequence[Any], numbers: Callable[[Form], bytes]
+) -> Array | None:
+    """Stack a builder's 4-D results for UMats of any sizes, from one plan; None if they are not all like `example`.
+
+    Planning each image takes ten times as long. The builder must make one kernel, in which a new size changes nothing
+    but the first stage's args; `numbers` gives those, packed.
+    """
+    access = example.packed.access
+    if state.tape is not None or not all(
+        isinstance(each, Array)
+        and not each._on_host
+        and each._storage.buffer is not None
+        and each._layout.access == access
+        and each._layout.form.device is example.device
+        and min(each._layout.form.rows, each._layout.form.cols) > 1
+        for each in images
+    ):
+        return None
+    recipe = recipe_for(build, args, example)
+    form = recipe.shown[0].form
+    # The second image's place is aligned only if all are.
+    written = recipe.written[0].moved(form.nbytes)
+    (launch,) = plan_for((example.packed, (recipe, ((0, 0),))), (((1, 0), written, ()),)).launches
+    view, first, target = len(NO_GRID), len(NO_GRID) + len(example.packed.block), launch.block.rindex(written.block)
+    rest = first + SIZE.size + len(numbers(example))
+    pieces = launch.block[:view], launch.block[first : first + SIZE.size], launch.block[rest:target]
+    tail = launch.block[target + _OFFSET.size :]
+
+    layout = form_of(form.device, (len(images), *form.shape[1:]), form.dtype).packed
+    storage = allocated(layout)
+    launches, buffers = [], []
+    for at, each in enumerate(images):
+        own = each._layout
+        block = (
+            pieces[0] + own.block + pieces[1] + numbers(own.form) + pieces[2] + _OFFSET.pack(at * form.nbytes) + tail
+        )
+        launches.append(Launch(launch.kernel, launch.slots, block, launch.size, launch.group, launch.step))
+        buffers.append([each._storage.buffer, storage.buffer])
+    _launch(launch.step, launches, buffers)
+    result: Array = wrap(False, storage, layout)
+    return result
+
+
 def _run_together(jobs: list[tuple[Plan, list[Storage]]]) -> None:
     alike: dict[tuple[Step, ...], list[tuple[Plan, list[Storage]]]] = {}
     for job in jobs:
@@ -124,5 +170,5 @@ def _launch(step: Step, launches: list[Launch], buffers: list[list[Any]]) -> Non
         table, offset = device.transfers.constant(b"".join(rows))
         arguments += [*arguments[:1] * (count - len(arguments)), table.buffer]
         grid = (size, len(rows)), (*launches[0].group, 1)
-        device.launch(step.kernel(count), arguments, struct.pack("q", offset), *grid)
+        device.launch(step.kernel(count), arguments, _OFFSET.pack(offset), *grid)
         done += len(rows)

@@ -28,7 +28,7 @@ Entry: TypeAlias = Layout | tuple[Recipe, tuple[Wire, ...]]
 # A result, where it goes, and the entries that lie in the same buffer.
 Target: TypeAlias = tuple[Wire, Layout, tuple[int, ...]]
 
-_SIZE = struct.Struct("2i")
+SIZE = struct.Struct("2i")
 
 
 class Launch(NamedTuple):
@@ -183,7 +183,7 @@ class Plan:
                     block += layout.block
                 if part.stage:
                     value = values[partition.origin[index]]
-                    block += _SIZE.pack(value.form.cols, value.form.rows) + value.block * bool(part.stage.fields)
+                    block += SIZE.pack(value.form.cols, value.form.rows) + value.block * bool(part.stage.fields)
             last = values[partition.origin[domain]]
             if not last.size:
                 continue
