@@ -10,7 +10,7 @@ from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import run
 from cvcl.engine.graph import Value, whole
-from cvcl.engine.schedule import schedule_for
+from cvcl.engine.schedule import floor_power_of_two, schedule_for
 from cvcl.engine.types import DType
 from cvcl.errors import public
 from cvcl.imgproc.linear import result_depth
@@ -47,7 +47,7 @@ def _slid_down(src: Value, place: Placement, height: int, fold: Fold) -> Value:
     """Column sums, at a cost that does not grow with their height."""
     _, _, cols, rows = place.rectangle(src)
     wide = schedule_for(src.device).wide
-    span = max((4 if wide else 1024) // src.cn, 1)
+    span = floor_power_of_two((4 if wide else 2048) // src.cn)
     band = max(32 if wide else 128, height)
     sums = fold.unfinished._replace(work=types.F64) if src.dtype.kind == "f" else fold.unfinished
     return whole(

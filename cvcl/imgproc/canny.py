@@ -8,7 +8,7 @@ import numpy as np
 from cvcl.core import checks
 from cvcl.core.border import BORDER_CONSTANT, BORDER_REPLICATE
 from cvcl.engine import types
-from cvcl.engine.array import Array, Image
+from cvcl.engine.array import Image
 from cvcl.engine.dispatch import run
 from cvcl.engine.graph import Value, Window, point, stencil
 from cvcl.errors import bad, public
@@ -78,5 +78,5 @@ def Canny(*args: Any, **kwargs: Any) -> Image:
     Takes `(image, threshold1, threshold2, edges=None, apertureSize=3, L2gradient=False)`, or with int16 derivatives,
     `(dx, dy, threshold1, threshold2, edges=None, L2gradient=False)`.
     """
-    has_gradients = "dy" in kwargs or (len(args) > 1 and isinstance(args[1], (Array, np.ndarray)) and args[1].ndim > 0)
+    has_gradients = "dy" in kwargs or (len(args) > 1 and getattr(args[1], "ndim", 0) > 0)
     return _FORMS[has_gradients](*args, **kwargs)

@@ -35,7 +35,7 @@ _LONGEST_KERNEL = 2**24
 
 def _weights(size: int, sigma: float) -> NDArray[np.float64]:
     if sigma <= 0 and size in _SMALL:
-        return np.array(_SMALL[size]) / 256
+        return np.asarray(np.array(_SMALL[size]) / 256)
     sigma = sigma if sigma > 0 else size * 0.15 + 0.35
     squares = (np.arange(size) - (size - 1) / 2) ** 2
     # cv2 weighs both middle taps of an even kernel as if they lay on the centre.
@@ -48,7 +48,8 @@ def _weights(size: int, sigma: float) -> NDArray[np.float64]:
 def _fixed_point(weights: NDArray[np.float64], dtype: DType) -> NDArray[Any]:
     """Weights with half of `dtype`'s bits as the fraction. Rounding errors carry inwards, as in cv2; zeros are cut."""
     one = 1 << 4 * dtype.itemsize
-    side, error = [], 0.0
+    side: list[int] = []
+    error = 0.0
     for weight in weights[: len(weights) // 2].tolist():
         wanted = weight * one + error
         error = wanted - round(wanted)

@@ -293,7 +293,7 @@ def swept(src: Value, place: Placement, kernel: NDArray[Any], fold: Fold) -> Val
     if kernel.dtype != bool:
         along = kernel[strips[:, 1:], strips[:, :1] + np.arange(strip)]
         tables["weights"] = np.concatenate([along.ravel(), kernel[singles[:, 1], singles[:, 0]], kernel[0, :1]])
-    args = {**fold.args, "strips": len(strips) * (strip > 1), "entries": len(places) - 1}
+    args = {**fold.args, "strips": len(strips) * (strip > 1), "entries": len(places) - 1, "step": src.cn}
     macros = {**fold.macros, "STRIP": strip}
     made = place.gather("imgproc/sweep.cl:sweep", src, macros, args, extra=strip - 1, dtype=fold.dtype, tables=tables)
     return place.local(made, src, kernel.shape[::-1])

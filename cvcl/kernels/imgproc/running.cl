@@ -16,15 +16,15 @@ KERNEL
     if (x >= DST_COLS) return;
     const int rows = MIN(ARG(band), DST_ROWS - top), inside = MIN(SPAN, DST_COLS - x), n = WIDE ? SPAN : inside;
     WORK_T totals[SPAN * SRC_CN] RUN_ALIGNED;
-    SRC_T entering[SPAN * SRC_CN] RUN_ALIGNED, leaving[SPAN * SRC_CN] RUN_ALIGNED;
+    SRC_T spare[2][SPAN * SRC_CN] RUN_ALIGNED;
     FOR_RUN(e, n * SRC_CN, SPAN * SRC_CN) totals[e] = 0;
     for (int dy = 0; dy < ARG(side) - 1; dy++) {
-        FN(extended_run)(ctx, x, top + dy, n, entering);
+        const SRC_T *entering = FN(extended_peek)(ctx, x, top + dy, n, spare[0]);
         FOR_RUN(e, n * SRC_CN, SPAN * SRC_CN) totals[e] += entering[e];
     }
     for (int y = top; y < top + rows; y++) {
-        FN(extended_run)(ctx, x, y + ARG(side) - 1, n, entering);
-        FN(extended_run)(ctx, x, y, n, leaving);
+        const SRC_T *entering = FN(extended_peek)(ctx, x, y + ARG(side) - 1, n, spare[0]);
+        const SRC_T *leaving = FN(extended_peek)(ctx, x, y, n, spare[1]);
         __global DST_T *out = DST + ((long)y * DST_COLS + x) * DST_CN;
         FOR_RUN(e, inside * SRC_CN, SPAN * SRC_CN) {
             const WORK_T total = totals[e] + entering[e];
@@ -36,24 +36,25 @@ KERNEL
 #endif
 
 #ifdef USE_slide_across
+#if WIDE
+#define IN_ORDER(i, n) EACH(i, RUN) if (i < (n))
+#else
+#define IN_ORDER(i, n) for (int i = 0; i < (n); i++)
+#endif
+
 INLINE void FN(slide_across_run)(CTX, int x, int y, const int n, DST_T *out)
 {
-    SRC_T entering[RUN * SRC_CN] RUN_ALIGNED, leaving[RUN * SRC_CN] RUN_ALIGNED;
+    SRC_T spare[2][RUN * SRC_CN] RUN_ALIGNED;
     WORK_T totals[RUN * SRC_CN] RUN_ALIGNED, total[SRC_CN];
     EACH(c, SRC_CN) total[c] = 0;
     for (int dx = 0; dx < ARG(side) - 1; dx += RUN) {
         const int count = MIN(RUN, ARG(side) - 1 - dx);
-        FN(extended_run)(ctx, x + dx, y, WIDE ? RUN : count, entering);
-        FOR_RUN(i, count, RUN) { EACH(c, SRC_CN) total[c] += entering[i * SRC_CN + c]; }
+        const SRC_T *line = FN(extended_peek)(ctx, x + dx, y, WIDE ? RUN : count, spare[0]);
+        IN_ORDER(i, count) { EACH(c, SRC_CN) total[c] += line[i * SRC_CN + c]; }
     }
-    FN(extended_run)(ctx, x + ARG(side) - 1, y, n, entering);
-    FN(extended_run)(ctx, x, y, n, leaving);
-#if WIDE
-    EACH(i, RUN) if (i < n)
-#else
-    for (int i = 0; i < n; i++)
-#endif
-    {
+    const SRC_T *entering = FN(extended_peek)(ctx, x + ARG(side) - 1, y, n, spare[0]);
+    const SRC_T *leaving = FN(extended_peek)(ctx, x, y, n, spare[1]);
+    IN_ORDER(i, n) {
         EACH(c, SRC_CN) {
             const int e = i * SRC_CN + c;
             totals[e] = total[c] + entering[e];

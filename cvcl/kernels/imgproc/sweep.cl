@@ -8,6 +8,8 @@ INLINE void FN(add_strip)(CTX, int x, int y, const int n, const int taps, int en
     SRC_T spare[LONGEST * SRC_CN] RUN_ALIGNED;
     const int dx = TABLE(places)[2 * entry], dy = TABLE(places)[2 * entry + 1];
     const SRC_T *line = FN(extended_peek)(ctx, x + dx, y + dy, n + taps - 1, spare);
+    // Told that the step is 1, a CPU's compiler carries taps from one element to the next, and does not vectorise.
+    const int step = WIDE ? SRC_CN : ARG(step);
 #ifdef WEIGHTS_T
     WEIGHTS_T weights[STRIP];
     EACH(k, STRIP) if (k < taps) weights[k] = TABLE(weights)[first_weight + k];
@@ -15,9 +17,9 @@ INLINE void FN(add_strip)(CTX, int x, int y, const int n, const int taps, int en
     FOR_RUN(e, n * SRC_CN, RUN * SRC_CN) {
         WORK_T total = totals[e];
 #ifdef WEIGHTS_T
-        EACH(k, STRIP) if (k < taps) total = FN(weigh)(total, line[e + k * SRC_CN], weights[k]);
+        EACH(k, STRIP) if (k < taps) total = FN(weigh)(total, line[e + k * step], weights[k]);
 #else
-        EACH(k, STRIP) if (k < taps) total = FN(fold)(total, line[e + k * SRC_CN]);
+        EACH(k, STRIP) if (k < taps) total = FN(fold)(total, line[e + k * step]);
 #endif
         totals[e] = total;
     }
