@@ -1,5 +1,6 @@
 """Images as a network's input."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -9,16 +10,21 @@ from numpy.typing import NDArray
 from cvcl.core import checks
 from cvcl.core.depths import CV_32F, dtype_for
 from cvcl.engine.array import Array, Image
+from cvcl.engine.batch import run_alike
 from cvcl.engine.dispatch import run
 from cvcl.engine.fuse import Fused
 from cvcl.engine.graph import Value, image_shape, point, shown_as
+from cvcl.engine.layout import form_of
+from cvcl.engine.recipe import hashable
 from cvcl.engine.types import F32, NUMERIC, U8
 from cvcl.engine.views import remapped
 from cvcl.errors import Text, bad, public
 from cvcl.imgproc.interpolation import INTER_LINEAR, INTERPOLATIONS, MAX_SIDE
-from cvcl.imgproc.resize import resized
+from cvcl.imgproc.resize import linear_step, resized
 
 __all__ = ["blobFromImage", "blobFromImages"]
+
+_USUAL = (False, INTER_LINEAR)
 
 
 def _size(size: Any) -> tuple[int, ...] | None:
@@ -86,6 +92,18 @@ def blobFromImage(
 _blobs = Fused(lambda image, args: run(_blob, (image,), args))
 
 
+def _from_crops(images: Sequence[Any], args: tuple[Any, ...]) -> Array | None:
+    """The usual case, from one plan. For uint8, INTER_LINEAR also gives the bits of resize's copy and halving."""
+    _, size, _, _, crop, _, interpolation = args
+    first, sides = images[0], _size(size)
+    if not (sides and isinstance(first, Array) and first._layout.form.dtype == U8 and (crop, interpolation) == _USUAL):
+        return None
+    cols, rows = sides
+    # Of neither the result's size nor twice it, for which resize has other kernels.
+    example = form_of(first._storage.device, image_shape(2 * rows + 1, 2, first._layout.form.cn), U8)
+    return run_alike(_blob, args, example, images, lambda of: linear_step(of.cols, cols) + linear_step(of.rows, rows))
+
+
 @public
 def blobFromImages(
     images: Any,
@@ -103,4 +121,6 @@ def blobFromImages(
     if isinstance(images, (list, tuple)) and images and _size(size) is None:
         shape: Any = getattr(images[0], "shape", ()) if isinstance(images[0], (Array, np.ndarray)) else ()
         size = (shape[1], shape[0]) if len(shape) > 1 else None
-    return _blobs.batch(images, (scalefactor, size, mean, swapRB, crop, ddepth, interpolation))
+    args = (scalefactor, size, mean, swapRB, crop, ddepth, interpolation)
+    blobs = _from_crops(images, hashable(args)) if isinstance(images, (list, tuple)) and images else None
+    return _blobs.batch(images, args) if blobs is None else blobs

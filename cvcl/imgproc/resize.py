@@ -102,6 +102,12 @@ def _two_floats(step: float) -> NDArray[Any]:
     return np.array((high, step - high), np.float32)
 
 
+@lru_cache(4096)
+def linear_step(source: int, result: int) -> bytes:
+    """One axis's share of INTER_LINEAR's args, packed, for a resize to a given size."""
+    return _two_floats(Axis(source, result, result / source).step).tobytes()
+
+
 def _linear(src: Value, x: Axis, y: Axis, listed: bool = False) -> Value:
     if src.cols == 1:
         # The kernel reads pairs of pixels.

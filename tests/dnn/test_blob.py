@@ -68,3 +68,17 @@ def test_bad_arguments(options):
 def test_bad_images(images):
     with pytest.raises(cv.error, match="image"):
         cv.dnn.blobFromImages(images)
+
+
+@pytest.mark.parametrize("cn", [3, 1])
+@pytest.mark.parametrize("size", [(16, 12), (7, 5)])
+def test_crops_from_one_plan_equal_single_blobs(random_image, cn, size):
+    image = random_image((60, 70, 3)[: 2 + (cn > 1)])
+    frame = cv.UMat(image)
+    sides = [size, (2 * size[0], 2 * size[1]), (2, 2), (61, 3), (9, 50), (33, 17)]
+    keys = [np.s_[k : k + rows, 5 - k : 5 - k + cols] for k, (cols, rows) in enumerate(sides)]
+    with cv.profile() as profile:
+        blob = cv.dnn.blobFromImages([frame[key] for key in keys], 0.5, size, (1, 2, 3), swapRB=True)
+    assert len(profile.launches) == 1
+    singles = [cv.dnn.blobFromImage(image[key], 0.5, size, (1, 2, 3), swapRB=True) for key in keys]
+    assert_matches(blob, np.concatenate(singles))
