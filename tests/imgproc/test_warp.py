@@ -87,9 +87,9 @@ def test_perspective_inverse_map(random_image, on_device, mode):
     check("warpPerspective", image, TILT.astype("f4"), mode=mode, place=on_device, more=cv.WARP_INVERSE_MAP)
 
 
-@pytest.mark.parametrize("border", ["CONSTANT", "TRANSPARENT"])
-def test_many_channels_repeat_the_border_value(random_image, border):
-    image = random_image((23, 35, 6))
+@pytest.mark.parametrize(("border", "cn"), [("CONSTANT", 6), ("TRANSPARENT", 6), ("CONSTANT", 19)])
+def test_many_channels_repeat_the_border_value(random_image, border, cn):
+    image = random_image((23, 35, cn))
     check("warpAffine", image, TURN, mode="LINEAR", border=border)
 
 
@@ -103,6 +103,19 @@ def test_cubic_takes_more_than_four_channels(random_image):
 def test_any_turn_of_a_tiny_image(rows, cols, angle, scale, border):
     image = random_array(np.random.default_rng(0), (rows, cols, 3))
     check("warpAffine", image, cv2.getRotationMatrix2D((3.3, 4.1), angle, scale), mode="LINEAR", border=border)
+
+
+@pytest.mark.parametrize("view", [np.s_[::-1], np.s_[::2, 1:], np.s_[:, ::-1, ::-1], full(np.s_[..., 1])], ids=str)
+def test_strided_views_are_read_in_place(random_image, view):
+    image = random_image((23, 35, 3))
+    source, copy = cv.UMat(image)[view], image[view].copy()
+    assert_matches(cv.warpAffine(source, TURN, (45, 32)), cv.warpAffine(copy, TURN, (45, 32)))
+    assert_matches(cv.resize(source, (45, 32)), cv2.resize(copy, (45, 32)))
+
+
+def test_a_horizon_inside_the_result(random_image):
+    horizon = np.array([[1.01, 0.13, 0.2], [0.07, 0.93, 0.1], [0, -0.125, 2]])
+    check("warpPerspective", random_image((23, 35, 3)), horizon, mode="LINEAR", more=cv.WARP_INVERSE_MAP)
 
 
 def test_photograph(images):
