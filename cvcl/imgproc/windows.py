@@ -43,7 +43,7 @@ class Limits(NamedTuple):
 
 
 _IN_REGISTERS = Limits(joined=5, tiled=31, split=21, dense=7, extreme=31, block=16)
-_IN_LOOPS = Limits(joined=21, tiled=0, split=21, dense=7, extreme=11, block=8)
+_IN_LOOPS = Limits(joined=21, tiled=0, split=21, dense=7, extreme=8, block=8)
 # A tile's source rows, and the work-items that share each.
 _TILE_ROWS, _TILE_SPANS = 64, 4
 
@@ -218,7 +218,7 @@ def _passes(src: Value, across: Weights, down: Weights, fold: Fold) -> tuple[dic
     macros["PAIRED_PASSES"] = sum(narrow) if schedule_for(src.device).wide else 0
     if macros["PAIRED_PASSES"]:
         macros["WORK_T"] = types.U32
-    return macros, {**args, **fold.args}
+    return macros, {**args, **fold.args, "step": src.cn}
 
 
 def _stencil(src: Value, place: Placement, across: Weights, down: Weights, fold: Fold) -> Value:

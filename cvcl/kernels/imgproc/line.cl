@@ -8,17 +8,20 @@
 #define EVEN 2
 #define ODD 3
 
+// PoCL only unrolls a loop whose count is a constant before inlining.
+#define EACH_TAP(k, count) EACH(k, MAX(KW, KH)) if (k < (count))
+
 INLINE WORK_T FN(line)(const WORK_T *taps, const WEIGHT_T *weights, const int count, const int kind)
 {
     WORK_T total = taps[0];
     if (kind == UNWEIGHTED) {
-        EACH(k, count - 1) total = FN(fold)(total, taps[k + 1]);
+        EACH_TAP(k, count - 1) total = FN(fold)(total, taps[k + 1]);
     } else if (kind == ANY_WEIGHTS) {
         total *= weights[0];
-        EACH(k, count - 1) total = FN(weigh)(total, taps[k + 1], weights[k + 1]);
+        EACH_TAP(k, count - 1) total = FN(weigh)(total, taps[k + 1], weights[k + 1]);
     } else {
         total = kind == EVEN ? taps[count / 2] * weights[count / 2] : 0;
-        EACH(k, count / 2) {
+        EACH_TAP(k, count / 2) {
             const WORK_T mirror = taps[count - 1 - k];
             total = FN(weigh)(total, kind == EVEN ? taps[k] + mirror : taps[k] - mirror, weights[k]);
         }

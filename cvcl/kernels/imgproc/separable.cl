@@ -4,7 +4,9 @@
 
 INLINE void FN(separable_row)(CTX, ROW, MID_T *out)
 {
-    *out = FN(along_row)(ctx, &ROW_TAP(0) - run_index, (RUN + HALO) * SRC_CN, PIXEL_STEP, run_index);
+    // See sweep.cl: a known step of 1 can keep a CPU from vectorising extremes.
+    const int step = WIDE || FOLD == SUM ? PIXEL_STEP : ARG(step);
+    *out = FN(along_row)(ctx, &ROW_TAP(0) - run_index, (RUN + HALO) * SRC_CN, step, run_index);
 }
 
 INLINE DST_T FN(separable)(CTX, WINDOW)
