@@ -74,6 +74,10 @@ def _stacked(results: Sequence[Any], writes: list[list[Write]]) -> Any:
             got = Text(f"{own.dtype} {own.shape}" if own else "not an array")
             raise bad(f"the result for image {at}", got, f"{form.dtype} {form.shape}, as for image 0")
         made = result._storage.node
+        if made is not None and result._layout is not made[0].recipe.shown[made[1]]:
+            # A view, perhaps (C, H, W) of an image: its copy is a stage that knows how to store it.
+            result = result.copy()
+            made = result._storage.node
         if made is not None and result._layout is made[0].recipe.shown[made[1]]:
             written: Layout = made[0].recipe.written[made[1]]
         else:

@@ -223,8 +223,12 @@ class _Writer:
         return f"INLINE void apply_{at}(CTX, {declared}DST_T *out, int i) {{ {body} }}"
 
     def _is_constant(self, at: int) -> bool:
+        """Whether a part is held as one pixel. On a CPU, element functions take a colour as a run, to stay flat."""
         stage = self.parts[at].stage
-        return stage is not None and stage.kind is Kind.CONSTANT
+        if stage is None or stage.kind is not Kind.CONSTANT:
+            return False
+        flat = all(part.stage and part.stage.elementwise for part in self.parts if at in part.sources)
+        return stage.cn == 1 or self.tiling.schedule.wide or self.tiling.many_channels or not flat
 
     def _is_flat(self, at: int) -> bool:
         """Whether a point stage can run over elements in one loop, which vectorises without shuffles."""

@@ -76,7 +76,8 @@ def run(build: Builder, arrays: Sequence[Image], args: tuple[Any, ...] = (), dst
     try:
         shortcut = _shortcuts.get(signature)
     except TypeError:
-        return run(build, arrays, hashable(args), dst)
+        signature = (build, args := hashable(args), *key[2:])
+        shortcut = _shortcuts.get(signature)
     if shortcut is None and not (key and (shortcut := _shortcut(signature, build, arrays, args, dst))):
         return _run_once(build, arrays, args, dst)
     assert shortcut is not None

@@ -68,6 +68,8 @@ class Stage:
     # For a run of n pixels it reads runs of up to n * reach[0] + reach[1].
     reach: tuple[int, int] = (1, 0)
     has_run: bool = False
+    # Its rows are its source's columns.
+    turns: bool = False
     window: Window | None = None
     group: tuple[int, ...] = ()
     updates: bool = False
@@ -224,6 +226,7 @@ def gather(
     tables: Tables = _NONE,
     taps: int = 1,
     has_run: bool = False,
+    turns: bool = False,
     reach: tuple[int, int] = (1, 0),
     cost: int = 2,
     device: Device | None = None,
@@ -237,7 +240,7 @@ def gather(
     reads = taps * form.rows * form.cols / max(sources[0].rows * sources[0].cols, 1) if sources else 1
     # A few classes only, so that most changes of size keep their plan.
     rereads = 1 if reads < 1.75 else 4 if reads < 8 else 16
-    traits = {"cost": cost, "rereads": rereads, "has_run": has_run, "reach": reach}
+    traits = {"cost": cost, "rereads": rereads, "has_run": has_run, "turns": turns, "reach": reach}
     return _make(Kind.GATHER, function, form, sources, macros, args, tables, **traits)
 
 

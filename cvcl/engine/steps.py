@@ -79,7 +79,7 @@ class Step:
         aligned = not tiling.peels or not (layouts[0].offset % 16 or (rows > 1 and not _rows_aligned(layouts[0])))
         stretch = tiling.run * (1 if tiling.windows else schedule.span)
         items = -(-(cols if aligned else cols + tiling.run - 1) // stretch)
-        width = _tile_width(items, rows, min(group, schedule.gather_width) if tiling.scattered else group, group)
+        width = _tile_width(items, rows, min(group, tiling.widest_tile), group)
         across, height = -(-items // width), group // width
 
         band = 1

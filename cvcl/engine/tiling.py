@@ -45,6 +45,7 @@ class Tiling:
         # Every read is at the pixel being written, so packed rows may be joined into one.
         self.pointwise = all(stage.kind in (Kind.CONSTANT, Kind.POINT, Kind.REDUCTION) for stage in stages)
         self.scattered = any(stage.kind is Kind.GATHER and not (stage.has_run and stage.reach[0]) for stage in stages)
+        self.turned = any(stage.turns for stage in stages)
 
         read = {source for part in parts for source in part.sources}
         images = read | (set() if self.reduces else set(self.outputs))
@@ -94,13 +95,32 @@ class Tiling:
         else:
             run = floor_power_of_two(budget // max(part.form.dtype.itemsize * self.cn(part) for part in self.images))
         if self.scattered:
-            run = min(run, schedule.gather_run)
+            run = min(run, self._gather_run())
         if self.windows:
             # A few windows spill whatever the run; shorter runs would then only waste the loads.
             shortest = min(run, 2 if self.wide else 64)
             while run > shortest and self.ring_elements(run) > schedule.ring_elements:
                 run //= 2
         return run
+
+    def _gather_run(self) -> int:
+        """Neighbouring work-items must read the same cache lines, so wide pixels and many taps shorten a run."""
+        run = self.schedule.gather_run
+        if self.turned:
+            return 4 * run
+        for part in self.parts if self.wide else ():
+            if part.stage and part.stage.kind is Kind.GATHER and part.sources and not part.stage.reach[0]:
+                source, taps = self.parts[part.sources[0]].form, part.stage.reach[1]
+                pixel = source.dtype.itemsize * source.cn
+                run = min(run, 1 if taps > (5 if pixel < 4 else 2) else floor_power_of_two(16 // pixel))
+        return run
+
+    @property
+    def widest_tile(self) -> int:
+        """The most work-items along a tile's row. Scattered reads want square tiles, and turned ones tall tiles."""
+        if not self.scattered:
+            return self.group
+        return max(self.schedule.gather_width * (1 if self.turned else 4 if self.run < 4 else 2) // 2, 1)
 
     def ring_elements(self, run: int) -> int:
         total = 0

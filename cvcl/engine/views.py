@@ -24,6 +24,7 @@ def remapped(source: Value, shape: tuple[int, ...], origin: Step, across: Step =
         shape=shape,
         dtype=source.dtype,
         macros={"DIRECTION": direction},
+        turns=across[0] == 0 and across[1] != 0,
         args=dict(numbers),
         has_run=bool(direction),
         cost=0,

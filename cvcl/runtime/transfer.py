@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -62,6 +63,8 @@ class Transfers:
         self.unsent = bytearray()
         self._arena: Storage | None = None
         self._arena_used = 0
+        # Dropping a transfer's event waits for it, so the latest are kept.
+        self._sending: deque[Any] = deque(maxlen=8)
         self._copiers = ThreadPoolExecutor(min(COPY_THREADS, os.cpu_count() or 1), "cvcl-upload")
 
     def _pin(self, size: int) -> Any:
@@ -167,7 +170,6 @@ class Transfers:
         with self.device.lock:
             if self._arena is not None and self.unsent:
                 offset = self._arena_used - len(self.unsent)
-                self.device.call(
-                    cl.enqueue_copy, self.device.queue, self._arena.buffer, bytes(self.unsent), dst_offset=offset
-                )
+                send = partial(cl.enqueue_copy, self.device.queue, self._arena.buffer, bytes(self.unsent))
+                self._sending.append(self.device.call(send, dst_offset=offset, is_blocking=False))
                 self.unsent.clear()
