@@ -15,7 +15,7 @@ from support import full
 TESTS = Path(__file__).parents[1]
 SHARES = 4
 # Oclgrind cannot run some intrinsics that optimising and inlining emit.
-OCLGRIND = ["oclgrind", "--data-races", "--build-options", "-cl-opt-disable -Dalways_inline=noinline"]
+OCLGRIND = ["oclgrind", "--data-races", "--build-options", "-cl-opt-disable -Dalways_inline=noinline -U__clang__"]
 
 
 def simulate(prefix, share, everything, size, **environment):

@@ -224,6 +224,15 @@ class TestBatch:
         for result, expected in zip(results, zip(*(body(cv2, each) for each in frames), strict=True), strict=True):
             assert_matches(result, np.stack(expected))
 
+    def test_a_transposed_result_is_still_one_launch(self, random_image):
+        def body(image):
+            return (image.astype(np.float32) / 255).transpose(2, 0, 1)[None]
+
+        frames = random_image((3, 9, 11, 3))
+        with cv.profile() as profile:
+            assert_matches(cv.fuse(body).batch(frames), np.concatenate([body(each) for each in frames]))
+        assert len(profile.launches) == 1
+
     def test_more_buffers_than_a_kernel_takes(self, random_image):
         frames = random_image((300, 3, 5))
         assert_matches(np.asarray(doubled.batch(list(map(cv.UMat, frames)))), np.stack([cv2.add(f, f) for f in frames]))
