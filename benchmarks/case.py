@@ -1,5 +1,6 @@
 """Declaring a benchmark case: the work, written once for cvcl and cv2, and the same for each other peer."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -31,7 +32,9 @@ class Frame(NamedTuple):
         dtype = np.dtype(dtype or self.dtype)
         if dtype.kind == "f":
             return self.rng.random(shape, np.float32).astype(dtype, copy=False)
-        return self.rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype, endpoint=True)
+        # Whole words are drawn ten times faster than bytes.
+        nbytes = math.prod(shape) * dtype.itemsize
+        return self.rng.bit_generator.random_raw(nbytes // 8 + 1).view(np.uint8)[:nbytes].view(dtype).reshape(shape)
 
     def nv12(self) -> np.ndarray:
         return self.random((self.height // 2 * 3, self.width // 2 * 2), np.uint8)

@@ -103,7 +103,9 @@ def measure(case: Case, frame: Frame, interface: str, seconds: float, peers: boo
     count = min(SETS, max(2, (1 << 30) // max(sum(each.nbytes for each in arrays), 1)))
 
     def sets(upload: Callable[[np.ndarray], Any], crop: Callable[..., Any] = _sliced) -> list[list[Any]]:
-        return [_placed(arrays, roi, upload, crop) for _ in range(count)]
+        # Two sets outgrow a CPU's caches, where copying more would take longer than the timing.
+        sets = 2 if upload is np.copy and sum(each.nbytes for each in arrays) > 1 << 24 else count
+        return [_placed(arrays, roi, upload, crop) for _ in range(sets)]
 
     ours = sets(np.copy if on_host else cvcl.UMat)
     work = cvcl.fuse(partial(case.work, cvcl)) if case.fused else partial(case.work, cvcl)
@@ -117,7 +119,7 @@ def measure(case: Case, frame: Frame, interface: str, seconds: float, peers: boo
     if case.expected:
         _check(case, result, case.expected(*arrays))
     elif case.with_cv2:
-        _check(case, result, case.work(cv2, *(sets(np.copy)[0] if roi else [each.copy() for each in arrays])))
+        _check(case, result, case.work(cv2, *_placed(arrays, roi, np.copy, _sliced)))
     elif tensors:
         _check(case, result, case.peers["torch"](*tensors[0]))
     else:

@@ -32,7 +32,7 @@ _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 
 def _relabelled(capsule: Any, device: tuple[int, int]) -> Any:
     name = _capsule_name(capsule)
-    (ctypes.c_int32 * 2).from_address(_capsule_pointer(capsule, name) + _DEVICE_OFFSET[name])[:] = device
+    (ctypes.c_int32 * 2).from_address(_capsule_pointer(capsule, name) + _DEVICE_OFFSET[name])[:] = [*device]
     return capsule
 
 
@@ -85,7 +85,8 @@ def from_dlpack(tensor: Any) -> Image:
     try:
         array = np.from_dlpack(_AsIfOnHost(tensor) if direct else tensor, device=None if direct else "cpu")
     except (BufferError, RuntimeError, TypeError, ValueError) as failure:
-        raise bad("tensor", Text(f"not exportable ({failure})"), "integers, floats or bool, without a gradient") from None
+        got = Text(f"not exportable ({failure})")
+        raise bad("tensor", got, "integers, floats or bool, without a gradient") from None
     if bridge is None or not direct or not array.size or array.dtype not in C_NAMES:
         standin = adopt(array, device, "tensor", own=True)
         return wrap(False, standin._storage, standin._layout)

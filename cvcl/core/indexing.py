@@ -32,7 +32,7 @@ def _cropped(layout: Layout, down: slice, across: slice) -> Layout:
 
 def basic_key(key: Any) -> tuple[Any, ...] | None:
     """A hashable form of an index made of integers, slices, None and `...`; None for any other."""
-    parts = []
+    parts: list[Any] = []
     for part in key if type(key) is tuple else (key,):
         if type(part) is slice:
             parts.append((part.start, part.stop, part.step))

@@ -130,10 +130,10 @@ class NumpyLike(Array, NDArrayOperatorsMixin):
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
         outs = kwargs.get("out", ())
         if method == "__call__" and ufunc in numpy_ops.UFUNCS and kwargs.keys() <= {"out"}:
-            out = outs[0] if outs else None
+            out: Any = outs[0] if outs else None
             operands = [np.asarray(each) if isinstance(each, (tuple, list)) else each for each in inputs]
             loop = numpy_ops.loop_for(ufunc, operands, None if out is None else out.dtype)
-            if loop and (out is None or isinstance(out, Array)) and _in_range(ufunc, operands, loop[0]):
+            if loop and (out is None or isinstance(out, NumpyLike)) and _in_range(ufunc, operands, loop[0]):
                 return numpy_ops.elementwise(ufunc, operands, loop, loop[-1] if out is None else out.dtype, out)
         if method == "at" and isinstance(inputs[0], NumpyLike):
             return inputs[0]._changed_on_host(lambda pixels: ufunc.at(pixels, *mapped(inputs[1:], _on_host)))
@@ -172,17 +172,22 @@ def _flattened(nested: Any) -> list[Any]:
 
 def _written_back(result: Any, arrays: Any, copies: Any) -> Any:
     """Upload the copies that numpy changed, and return the arrays themselves in their place."""
+    originals = {}
     for array, pixels in zip(arrays, copies, strict=True):
         if isinstance(array, NumpyLike):
             array[...] = pixels
-            result = mapped(result, lambda each, array=array, pixels=pixels: array if each is pixels else each)
-    return result
+            originals[id(pixels)] = array
+    return mapped(result, lambda each: originals.get(id(each), each))
 
 
 def _in_range(ufunc: np.ufunc, operands: list[Any], dtype: DType) -> bool:
     """False for what numpy treats specially: Python integers that the dtype lacks, and negative integer powers."""
     if dtype.kind not in "iu":
         return True
-    if ufunc is np.power and dtype.kind == "i" and not (np.isscalar(operands[1]) and operands[1] >= 0):
+    if (
+        ufunc is np.power
+        and dtype.kind == "i"
+        and not (isinstance(operands[1], (int, np.integer)) and operands[1] >= 0)
+    ):
         return False
     return all(np.iinfo(dtype).min <= each <= np.iinfo(dtype).max for each in operands if type(each) is int)

@@ -14,11 +14,17 @@ from cvcl.engine.graph import Value, constant, copied, point, shown_as
 from cvcl.engine.layout import Layout
 from cvcl.engine.types import DType
 
-_COMPARISONS = {np.equal: "==", np.not_equal: "!=", np.less: "<", np.less_equal: "<=", np.greater: ">"}
+_COMPARISONS: dict[np.ufunc, str] = {
+    np.equal: "==",
+    np.not_equal: "!=",
+    np.less: "<",
+    np.less_equal: "<=",
+    np.greater: ">",
+}
 _COMPARISONS[np.greater_equal] = ">="
-_PLAIN = {np.add: "+", np.subtract: "-", np.multiply: "*", np.divide: "/"}
+_PLAIN: dict[np.ufunc, str] = {np.add: "+", np.subtract: "-", np.multiply: "*", np.divide: "/"}
 _PLAIN |= {np.bitwise_and: "&", np.bitwise_or: "|", np.bitwise_xor: "^"}
-_OWN = (np.floor_divide, np.remainder, np.power, np.left_shift, np.right_shift)
+_OWN: tuple[np.ufunc, ...] = (np.floor_divide, np.remainder, np.power, np.left_shift, np.right_shift)
 _OWN += (np.negative, np.positive, np.absolute, np.invert)
 # The ufuncs behind Python's operators.
 UFUNCS = frozenset((*_COMPARISONS, *_PLAIN, *_OWN))
@@ -84,7 +90,8 @@ def elementwise(
     ufunc: np.ufunc | None, operands: Sequence[Any], loop: tuple[DType, ...], dtype: DType, out: Any = None
 ) -> Any:
     """Apply a ufunc (None: just copy) to broadcast operands, giving `dtype`, in `out` if there is one."""
-    arrays, scalars = [], []
+    arrays: list[Array] = []
+    scalars: list[bytes | None] = []
     for each, own in zip(operands, loop, strict=False):
         if isinstance(each, Array) or (isinstance(each, np.ndarray) and each.ndim):
             arrays.append(

@@ -49,6 +49,7 @@ class UMat(NumpyLike, on_host=False):
         args += tuple(kwargs.pop(name) for name in names if name in kwargs)
         if kwargs:
             raise bad("a keyword", next(iter(kwargs)), "one of " + ", ".join((*names, "s", "usageFlags")))
+        made: Array
         if not args or (len(args) == 1 and isinstance(args[0], int)):
             made = _allocate((0, 0), types.U8)
         elif isinstance(args[0], (Array, np.ndarray)):

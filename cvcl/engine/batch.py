@@ -159,7 +159,8 @@ def _launch(step: Step, launches: list[Launch], buffers: list[list[Any]]) -> Non
     while done < len(launches):
         chosen: dict[int, int] = {}
         arguments: list[Any] = []
-        rows, size = [], 0
+        rows: list[bytes] = []
+        size = 0
         for launch, own in zip(launches[done:], buffers[done:], strict=True):
             used = [own[slot] for slot in launch.slots]
             if len(chosen) + len(used) > limit and rows:

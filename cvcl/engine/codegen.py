@@ -279,7 +279,7 @@ class _Writer:
         stencils = [(at, part.stage.window) for at, part in enumerate(self.parts) if part.stage and part.stage.window]
         rings = "".join(f"Ring_{at} ring{at}; " for at, _ in stencils)
         pushes = [
-            f"if (turn >= {tiling.warm_up + 1 - window.height}) push_{at}(ctx, &rings->ring{at}, x, y, n, turn, at_edge);"
+            f"if (turn > {tiling.warm_up - window.height}) push_{at}(ctx, &rings->ring{at}, x, y, n, turn, at_edge);"
             for at, window in stencils
         ]
         macros: dict[str, object] = {"RUN": tiling.run, "WARM_UP": tiling.warm_up}

@@ -17,7 +17,7 @@ from cvcl.engine.graph import Value, copied
 from cvcl.engine.layout import Form, Layout
 from cvcl.engine.plan import Plan
 from cvcl.engine.recipe import Builder, Recipe, hashable, recipe_for
-from cvcl.engine.tape import MAX_DEPTH, Node, Ref, Tape, buffer_of, readers_of, realise, ref_of, state
+from cvcl.engine.tape import MAX_DEPTH, NeedsValues, Node, Ref, Tape, buffer_of, readers_of, realise, ref_of, state
 from cvcl.errors import Text, bad, error
 from cvcl.runtime import selection
 from cvcl.runtime.memory import Storage
@@ -99,7 +99,7 @@ def run(build: Builder, arrays: Sequence[Image], args: tuple[Any, ...] = (), dst
 def _shortcut(
     signature: tuple[Any, ...], build: Builder, arrays: Sequence[Image], args: tuple[Any, ...], dst: Any
 ) -> tuple[Plan, Recipe] | None:
-    """Plan a call on UMats, and remember it. None if there is nothing to compute, or `dst` cannot be written directly."""
+    """Plan a call on UMats, and remember it. None if there is no result, or `dst` cannot be written directly."""
     recipe = recipe_for(build, args, *[None if array is ABSENT else array._layout.form for array in arrays])
     if not recipe.outputs:
         return None
@@ -311,7 +311,7 @@ def _deliver(tape: Tape, result: Array, dst: Any) -> bool:
 def _deliver_to_host(tape: Tape, result: Array, dst: NDArray[Any]) -> None:
     """Write into an ndarray that has no stand-in. It may be another view of an argument, which is then read first."""
     if tape.captured is not None:
-        raise error("the body writes to an ndarray that is not one of its arguments; a frozen plan cannot")
+        raise NeedsValues("the body writes to an ndarray that is not one of its arguments; a frozen plan cannot")
     views = [each for each in tape.hosts.values() if np.may_share_memory(each._storage.host, dst)]
     storage = result._storage
     for view in views:
@@ -325,7 +325,7 @@ def _deliver_to_host(tape: Tape, result: Array, dst: NDArray[Any]) -> None:
     else:
         np.copyto(dst, download(result).reshape(dst.shape))
     for view in views:
-        if view._storage.size and view._storage.buffer is not None:
+        if view._storage.size and view._storage.buffer is not None and view._storage.host is not None:
             storage.device.transfers.upload(view._storage.host, view._storage.buffer)
 
 
@@ -347,7 +347,7 @@ def download(array: Array) -> NDArray[Any]:
     """A packed copy of an array's pixels."""
     tape = state.tape
     if tape is not None and tape.captured is not None:
-        raise error("the body reads pixels before its end; a frozen plan cannot")
+        raise NeedsValues("the body reads pixels before its end; a frozen plan cannot")
     layout, storage = array._layout, array._storage
     if storage.buffer is None and storage.host is not None:
         return shaped(np.ascontiguousarray(storage.host, layout.form.dtype), layout).copy()
@@ -366,7 +366,7 @@ class Deferred:
         self.finish = finish
 
     def _refuse(self, *_: object) -> Any:
-        raise error("the body uses a value that it read before its end; a frozen plan can only return one")
+        raise NeedsValues("the body uses a value that it read before its end; a frozen plan can only return one")
 
     __bool__ = __int__ = __float__ = __index__ = __iter__ = __getitem__ = __array__ = __hash__ = _refuse
     __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __neg__ = __abs__ = __round__ = __format__ = _refuse

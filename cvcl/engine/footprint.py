@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from cvcl.engine.array import Array, wrap
 from cvcl.engine.dispatch import Deferred, copy_of, run
-from cvcl.engine.graph import _BORDER_WRAP, Kind, Value
+from cvcl.engine.graph import BORDER_WRAP, Kind, Value
 from cvcl.engine.layout import form_of
-from cvcl.engine.tape import MAX_DEPTH, Node, Ref, Tape, ref_of, state
+from cvcl.engine.tape import MAX_DEPTH, NeedsValues, Node, Ref, Tape, ref_of, state
 from cvcl.engine.types import DType
 from cvcl.errors import error
 from cvcl.runtime import selection
@@ -64,11 +64,8 @@ def footprint(body: Callable[[Any], Any], shape: tuple[int, ...], dtype: DType) 
             raise _refusal("it changes the size or the layout of the image")
         walk = _Walk(image)
         radius = walk.of_ref(ref_of(result))
-    except error as failure:
-        # These are the words with which a tape that is being captured refuses to give values.
-        if "frozen plan" in str(failure):
-            raise _refusal("it reads pixels or statistics midway, or passes the image to numpy or cv2") from None
-        raise
+    except NeedsValues:
+        raise _refusal("it reads pixels or statistics midway, or passes the image to numpy or cv2") from None
     finally:
         state.tape = outer
     if radius is _Apart.FOREIGN:
@@ -117,7 +114,7 @@ class _Walk:
         if not any(isinstance(each, int) for each in (*sources, *tables)):
             moves_only = stage.kind in (Kind.POINT, Kind.CONSTANT) or stage.function == "view"
             return _Apart.UNIFORM if moves_only and _Apart.FOREIGN not in sources else _Apart.FOREIGN
-        if ("BORDER", _BORDER_WRAP) in stage.macros:
+        if ("BORDER", BORDER_WRAP) in stage.macros:
             raise _refusal("it uses BORDER_WRAP, which reads the far side of the image")
         if stage.kind is not Kind.POINT or any(isinstance(each, int) for each in tables):
             raise _refusal(f"its stage {stage.function!r} moves pixels, or reads pixels at any distance")

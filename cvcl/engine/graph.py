@@ -28,7 +28,7 @@ Macros: TypeAlias = Mapping[str, DType | int | str]
 Args: TypeAlias = Mapping[str, int | np.generic | NDArray[Any]]
 Tables: TypeAlias = "Mapping[str, Value | NDArray[Any]]"
 _NONE: Mapping[str, Any] = {}
-_BORDER_WRAP = 3
+BORDER_WRAP = 3
 
 
 class Kind(Enum):
@@ -282,11 +282,11 @@ def stencil(
         window=window._replace(per_pixel=cn is not None),
     )
     radius = max(abs(left), abs(top), left + window.width - 1, top + window.height - 1)
-    return value if border == _BORDER_WRAP else local(value, source, radius)
+    return value if border == BORDER_WRAP else local(value, source, radius)
 
 
 def local(result: Value, source: Value, radius: int) -> Value:
-    """Declare that each pixel of `result` depends only on those of `source` within `radius`, so that it can be tiled."""
+    """Declare that each pixel of `result` depends only on those of `source` within `radius`, for tiling."""
     if (result.rows, result.cols) == (source.rows, source.cols):
         result.near = source, radius
     return result
@@ -302,7 +302,7 @@ def reduction(
     args: Args = _NONE,
     tables: Tables = _NONE,
 ) -> Value:
-    """Fold sources of one size into `count` numbers, shaped (count,). `elementwise` says that channels do not matter."""
+    """Fold sources of one size into `count` numbers, shaped (count,). With `elementwise`, channels do not matter."""
     form = form_of(sources[0].device, (count,), dtype)
     macros = {**macros, "TOTAL_N": count}
     # Kernels hold a constant as one pixel, and a reduction takes runs.

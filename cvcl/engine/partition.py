@@ -73,7 +73,7 @@ class Partition:
 
     def _kind(self, index: int) -> Kind | None:
         stage = self.items[index].stage
-        return stage and stage.kind
+        return stage.kind if stage else None
 
     def in_memory(self, index: int) -> bool:
         """Whether an item needs no kernel."""

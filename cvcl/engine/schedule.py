@@ -19,7 +19,7 @@ class Schedule:
 
     # Runs live in registers and move as whole words. Otherwise they are loops, for the compiler to vectorise.
     wide: bool
-    # Work-items in a group and in a reduction's, and the most of them that lie along a row where pixels are gathered from afar.
+    # Work-items in a group, in a reduction's group, and along a tile's row where pixels are gathered from afar.
     group: int
     reduce_group: int
     gather_width: int

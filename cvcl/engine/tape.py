@@ -12,6 +12,7 @@ from cvcl.engine.layout import Layout
 from cvcl.engine.plan import Entry, Plan, Wire, plan_for
 from cvcl.engine.recipe import Recipe, recipe_for
 from cvcl.engine.views import view_of
+from cvcl.errors import error
 from cvcl.runtime.memory import Storage
 
 # A longer chain is run in pieces, which bounds recursion and the cost of planning.
@@ -22,6 +23,10 @@ MAX_DEPTH = 64
 Ref: TypeAlias = tuple[Any, Any]
 # A ref, and the storage and layout to write it to.
 Write: TypeAlias = tuple[Ref, Storage, Layout]
+
+
+class NeedsValues(error):
+    """A body asked for pixels or numbers while its launches were being captured."""
 
 
 class Node:

@@ -91,7 +91,7 @@ class Device:
     def wrap(self, memory: Any) -> cl.Buffer:
         return cl.Buffer(self.context, cl.mem_flags.READ_WRITE | cl.mem_flags.USE_HOST_PTR, hostbuf=memory)
 
-    def _new_buffer(self, size: int) -> cl.Buffer:
+    def _new_buffer(self, size: int) -> Any:
         self.check_process()
         if size > self.max_buffer:
             raise error(f"an array needs {size:,} bytes; the largest buffer on {self.name} is {self.max_buffer:,}")
@@ -107,7 +107,7 @@ class Device:
         except (cl.Error, MemoryError) as failure:
             raise error(f"{self.name} is out of memory for {size:,} more bytes") from failure
 
-    def _allocate(self, size: int) -> cl.Buffer:
+    def _allocate(self, size: int) -> Any:
         if self.shares_memory:
             return _HostBuffer(self, size)
         with self.lock:
@@ -118,7 +118,7 @@ class Device:
             cl.enqueue_migrate_mem_objects(self.queue, [buffer], cl.mem_migration_flags.CONTENT_UNDEFINED)
             return buffer
 
-    def _mailbox(self) -> cl.Buffer:
+    def _mailbox(self) -> Any:
         """A buffer that kernels write across the bus, which saves the 10 us of a read command."""
         lookup = ctypes.CDLL(cl._cl.__file__).clGetExtensionFunctionAddressForPlatform
         lookup.restype = pointer = ctypes.c_void_p
@@ -127,7 +127,7 @@ class Device:
         memory = create(self.context.int_ptr, cl.mem_flags.READ_WRITE, _LOCATION_HOST_NV, MAILBOX, None, None)
         if not memory:
             raise MemoryError
-        buffer = cl.Buffer.from_int_ptr(memory, retain=False)
+        buffer: Any = cl.Buffer.from_int_ptr(memory, retain=False)
         # A map of it is the memory itself, and stays valid. Few mailboxes are ever in use at once, so all are kept.
         mapped = cl.enqueue_map_buffer(self.queue, buffer, cl.map_flags.READ, 0, (MAILBOX,), np.dtype(np.uint8))[0]
         self.mailboxes[id(buffer)] = mapped, buffer
@@ -169,7 +169,7 @@ class Device:
                 index = 0
                 for buffer in buffers:
                     handle.set_arg(index, buffer)
-                    index += 1  # noqa: SIM113
+                    index += 1
                 # set_arg reaches this same call only after 6 us of failed casts.
                 handle._set_arg_buf(index, block)
                 if profiling.active:

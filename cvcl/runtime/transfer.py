@@ -70,7 +70,7 @@ class Transfers:
     def _pin(self, size: int) -> Any:
         with self.device.lock:
             buffer = cl.Buffer(self.device.context, cl.mem_flags.READ_WRITE | cl.mem_flags.ALLOC_HOST_PTR, size)
-            flags = cl.map_flags.READ | cl.map_flags.WRITE
+            flags: Any = cl.map_flags.READ | cl.map_flags.WRITE
             return cl.enqueue_map_buffer(self.device.queue, buffer, flags, 0, (size,), np.dtype(np.uint8))[0]
 
     def empty(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:

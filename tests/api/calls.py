@@ -64,7 +64,7 @@ def filled(example, arrays):
 
 def call(example, arrays, module=cv, **more):
     args, kwargs = filled(example, arrays)
-    if example.name.startswith("UMat.") and args and isinstance(args[0], np.ndarray):
+    if example.name.startswith("UMat.") and args and hasattr(args[0], "shape") and type(args[0]) is not cv.UMat:
         args[0] = cv.UMat(args[0])
     if "dst" in more and (position := dst_position(example)) < len(args):
         args[position] = more.pop("dst")
@@ -80,7 +80,8 @@ def dst_position(example):
 
 def takes_dst(example):
     """Whether the example leaves `dst` free for a test to fill."""
-    position = dst_position(example)
+    # The `dst` of split is a list, and belongs to its other form.
+    position = None if example.name == "split" else dst_position(example)
     free = position is not None and "dst" not in example.kwargs and not example.writes
     return free and (position >= len(example.args) or example.args[position] is None) and bool(inputs_of(example))
 
@@ -93,9 +94,7 @@ def values(result):
 
 def assert_same(result, expected, max_diff=0, rtol=0):
     for ours, theirs in zip(values(result), values(expected), strict=True):
-        assert_matches(
-            ours.reshape(theirs.shape) if ours.shape + (1,) == theirs.shape else ours, theirs, max_diff, rtol
-        )
+        assert_matches(ours.reshape(theirs.shape) if (*ours.shape, 1) == theirs.shape else ours, theirs, max_diff, rtol)
 
 
 def image_in(result):

@@ -22,7 +22,10 @@ def main(share, shares, everything, rows, cols):
     for example in examples[share::shares]:
         print(example.name, flush=True)
         arrays = arrays_for(example, np.random.default_rng(0), rows, cols)
-        views = [placed(each, "roi")[None][0] if each.ndim > 1 else cv.UMat(each) for each in arrays]
+        # In place, the word that ends a ROI's row may hold bytes of the next row, which are being written and are
+        # dropped unused. The simulator would call that a race.
+        how = "umat" if example.writes else "roi"
+        views = [placed(each, how)[None][0] if each.ndim > 1 else cv.UMat(each) for each in arrays]
         try:
             result = call(example, views)
         except cv.error as failure:

@@ -1,6 +1,6 @@
 """The GPU's schedules under a simulator that reports races and bad accesses, and devices with low limits.
 
-By default one example of each family runs; --full runs them all.
+With low limits, one example of each family runs by default, and all with --full.
 """
 
 import os
@@ -27,12 +27,14 @@ def simulate(prefix, share, everything, size, **environment):
 
 
 @pytest.mark.parametrize("share", range(SHARES))
-@pytest.mark.parametrize(("schedule", "everything"), [("gpu", 0), full("gpu", 1), full("cpu", 1)])
+@pytest.mark.parametrize(("schedule", "everything"), [("gpu", 1), full("cpu", 1)])
 def test_no_race_or_bad_access(share, schedule, everything):
     if not shutil.which("oclgrind"):
         pytest.skip("oclgrind is not installed")
     # pyopencl's cache would hide the build options.
-    simulate(OCLGRIND, share, everything, (10, 38), CVCL_SCHEDULE=schedule, CVCL_DEVICE="oclgrind", PYOPENCL_NO_CACHE="1")
+    simulate(
+        OCLGRIND, share, everything, (10, 38), CVCL_SCHEDULE=schedule, CVCL_DEVICE="oclgrind", PYOPENCL_NO_CACHE="1"
+    )
 
 
 @pytest.mark.parametrize("share", range(SHARES))

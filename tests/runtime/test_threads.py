@@ -20,7 +20,9 @@ def test_eight_threads_on_shared_and_separate_arrays(random_image):
         rng = np.random.default_rng(seed)
         for turn in range(24):
             own = random_array(rng, common.shape)
-            result = (fused if turn % 2 else chain)(cv, cv.UMat(own) if turn % 4 < 2 else own, shared if turn % 3 else common)
+            result = (fused if turn % 2 else chain)(
+                cv, cv.UMat(own) if turn % 4 < 2 else own, shared if turn % 3 else common
+            )
             assert_matches(result, chain(cv2, own, common))
             gray = own[..., 0] // (seed + 100)
             assert cv.countNonZero(cv.UMat(gray)) == np.count_nonzero(gray)
