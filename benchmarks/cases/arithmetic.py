@@ -92,5 +92,5 @@ def fill(cv: Any, a: Any) -> Any:
     return cv.UMat(a).setTo((1, 2, 3, 4))
 
 
-fill.reference(lambda a: np.broadcast_to(np.uint8([1, 2, 3, 4])[: a.shape[2]], a.shape))
+fill.reference(lambda a: np.broadcast_to(np.arange(1, a.shape[2] + 1, dtype=np.uint8), a.shape))
 fill.npp(lambda a: npp.call(f"nppiSet_{npp.kind(a)}R", npp.array(ctypes.c_ubyte, (1, 2, 3, 4)), a, npp.size(a)))

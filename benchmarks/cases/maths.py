@@ -11,8 +11,8 @@ from benchmarks.case import Frame, case
 from benchmarks.cases.arithmetic import npp_elementwise
 
 FLOATS = ((3, "float32"), (1, "float32"), (1, "float64"))
-SEPIA = np.float32([[0.131, 0.534, 0.272, 0], [0.168, 0.686, 0.349, 0], [0.189, 0.769, 0.393, 0]])
-HOMOGRAPHY = np.float64([[1, 0.2, 3], [0.1, 2, 4], [1e-3, 0, 1]])
+SEPIA = np.array([[0.131, 0.534, 0.272, 0], [0.168, 0.686, 0.349, 0], [0.189, 0.769, 0.393, 0]], np.float32)
+HOMOGRAPHY = np.array([[1, 0.2, 3], [0.1, 2, 4], [1e-3, 0, 1]])
 
 floats = partial(case, kinds=FLOATS, tolerance=1e-5)
 

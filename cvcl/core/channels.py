@@ -47,9 +47,9 @@ def with_channel_axis(result: Value, like: Value) -> Value:
 def listed(name: str, arrays: Any) -> Sequence[Image]:
     """A non-empty list of arrays. As in cv2, an array stands for the list of its slices along the first axis."""
     if not isinstance(arrays, (list, tuple)):
-        if not isinstance(arrays, ARRAYS) or len(np.shape(arrays)) < 2:
-            raise bad(name, arrays, "a list of arrays")
         whole: Image = arrays
+        if not isinstance(arrays, ARRAYS) or whole.ndim < 2:
+            raise bad(name, arrays, "a list of arrays")
         arrays = [whole[at] for at in range(whole.shape[0])]
     if not arrays:
         raise bad(name, Text("empty"), "a list of arrays")
@@ -148,13 +148,12 @@ def split(
     m: Image = None, mv: Any = None, sizes: Any = None, dst: Any = None, *, src: Image = None, axis: Any = None
 ) -> tuple[Image, ...]:
     """Return each channel as an image, in one launch. Fuses. `split(src, axis, sizes[, dst])` cuts along an axis."""
-    parts: tuple[Image, ...]
     if sizes is None and dst is None and src is None and axis is None:
         parts = run(_split, (m,), (), _destinations("mv", mv))
     else:
         arrays, args = (m if src is None else src,), (mv if axis is None else axis, sizes)
         parts = run(_cut, arrays, args, _destinations("dst", dst))
-    return parts
+    return tuple(parts)
 
 
 @public

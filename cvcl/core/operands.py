@@ -48,12 +48,15 @@ def is_scalar(operand: Any, other: Any) -> bool:
         return operand is not None
     if not isinstance(other, ARRAYS):
         return False
-    mine: Image = operand
-    shape, theirs = mine.shape, np.shape(other)
+    pair: tuple[Image, Image] = operand, other
+    shape: tuple[int, ...] = pair[0].shape
+    theirs: tuple[int, ...] = pair[1].shape
     if shape == theirs or len(shape) > 2 or not 0 < math.prod(shape) <= max(math.prod(theirs), 4):
         return False
     cn = theirs[2] if len(theirs) == 3 and theirs[2] <= MAX_CHANNELS else 1
-    if shape in ((), (1,), (cn,), (1, cn)) or (shape == (4, 1) and mine.dtype == np.float64 and math.prod(theirs) > 4):
+    if shape in ((), (1,), (cn,), (1, cn)) or (
+        shape == (4, 1) and pair[0].dtype == np.float64 and math.prod(theirs) > 4
+    ):
         return True
     # These are scalars unless they could be a column or a row of the image.
     if shape == (cn, 1):

@@ -46,7 +46,7 @@ def test_bool_has_logic_but_no_arithmetic(random_image):
             call(a, b)
 
 
-@pytest.mark.parametrize("dtype", [np.uint8, *map(full, (np.int8, np.uint16, np.int16, np.int32, np.float32))])
+@pytest.mark.parametrize("dtype", [np.uint8, *map(full, (np.int8, np.uint16, np.int16, np.float32))])
 @pytest.mark.parametrize("name", ["add", "subtract", "multiply", "divide"])
 def test_scalars_match_cv2(random_image, name, dtype):
     image = random_image((17, 37, 3), dtype)
@@ -93,6 +93,8 @@ def test_int32_saturates_and_is_exact():
     assert cv.add(a, b)[0].tolist() == [2**31 - 1, 2 - 2**31, 16777218]
     assert cv.multiply(a, b)[0].tolist() == [2**31 - 1, -(2**31), 16777217]
     assert cv.divide(a, b)[0].tolist() == [2**30, -(2**30), 16777217]
+    # cv2 adds a fraction in float32, which loses the low bits.
+    assert cv.add(a, 0.75)[0].tolist() == [2**31 - 1, 1 - 2**31, 16777218]
 
 
 @pytest.mark.parametrize(

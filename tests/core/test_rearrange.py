@@ -78,7 +78,7 @@ def test_flip(random_image, on_device, cn, dtype):
 def test_transpose(random_image, on_device, cn, dtype):
     for size in [(128, 256), (131, 277), (8, 9), (3, 40)]:
         image = random_image((*size, cn), dtype)
-        assert_matches(cv.transpose(on_device(image)), cv2.transpose(image))
+        assert_matches(cv.transpose(on_device(image)), image.swapaxes(0, 1).squeeze())
 
 
 @given(st.integers(1, 150), st.integers(1, 150), st.integers(0, 15))

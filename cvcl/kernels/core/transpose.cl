@@ -20,7 +20,12 @@
 #define STRETCHES (TILE_COLS / STRETCH)
 #define LINE_START(col) ((col) * LINE + (col) / STRETCH * SKEW)
 #define LEAD(col) ((corner_lead + (col) * pitch_lead) & (PER_WORD - 1))
+// A work-item's share of a loop. In a small group it is too long to unroll.
+#if GROUP >= 256
 #define SHARE(i, count) UNROLL for (int turn = 0, i = item; turn < ((count) + GROUP - 1) / GROUP; turn++, i += GROUP)
+#else
+#define SHARE(i, count) PRAGMA(unroll 1) for (int i = item; i < (count); i += GROUP)
+#endif
 
 KERNEL
 {
