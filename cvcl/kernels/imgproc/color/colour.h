@@ -32,3 +32,16 @@ INLINE float reciprocal(float v)
 // A row of a 3x3 matrix times a colour.
 #define ROW_PRODUCT(matrix, row, v) \
     ((matrix)[3 * (row)] * (v)[0] + (matrix)[3 * (row) + 1] * (v)[1] + (matrix)[3 * (row) + 2] * (v)[2])
+
+// Four ints, saturated, as the bytes of a word.
+INLINE uint saturated_bytes(const int *four)
+{
+    uint word = 0;
+#if PTX >= 72
+    asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(word) : "r"(four[3]), "r"(four[2]));
+    asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;" : "+r"(word) : "r"(four[1]), "r"(four[0]));
+#else
+    UNROLL for (int k = 0; k < 4; k++) word |= (uint)SAT(uchar, int, four[k]) << 8 * k;
+#endif
+    return word;
+}

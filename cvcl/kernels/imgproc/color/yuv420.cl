@@ -2,7 +2,7 @@
 #include "imgproc/color/bt601.h"
 
 #ifdef USE_decode
-#define PAIRS (RUN / 2 + 1)
+#include "imgproc/color/bt601_run.cl"
 
 INLINE void FN(decode)(CTX, int x, int y, DST_T *out)
 {
@@ -23,36 +23,25 @@ INLINE void FN(decode)(CTX, int x, int y, DST_T *out)
     bt601_to_colour(luma, pair[V_FIRST], pair[!V_FIRST], BLUE, DST_CN, out);
 }
 
-// `odd` is the parity of x. Where it is a constant, two neighbours in registers share their chroma terms.
-INLINE void FN(decode_from)(CTX, int x, int y, const int n, const int odd, const uchar *luma, DST_T *out)
-{
-    const int pairs = (n + odd + 1) >> 1;
-    uchar chroma[2 * PAIRS] RUN_ALIGNED, spread[2][2 * PAIRS] RUN_ALIGNED;
-#if PLANAR
-    EACH(k, 2) {
-        const int line = k * (DST_ROWS >> 1) + (y >> 1);
-        SRC_RUN((line & 1) * (DST_COLS >> 1) + (x >> 1), DST_ROWS + (line >> 1), pairs, chroma + k * PAIRS);
-    }
-#elif !defined(SRC1_T)
-    SRC_RUN(x - odd, DST_ROWS + (y >> 1), 2 * pairs, chroma);
-#elif SRC1_CN == 1
-    SRC1_RUN(x - odd, y >> 1, 2 * pairs, chroma);
-#else
-    SRC1_RUN(x >> 1, y >> 1, pairs, chroma);
-#endif
-    FOR_RUN(i, pairs, PAIRS) {
-        EACH(k, 2) spread[k][2 * i] = spread[k][2 * i + 1] = chroma[PLANAR ? k * PAIRS + i : 2 * i + k];
-    }
-    FOR_RUN(i, n, RUN)
-        bt601_to_colour(luma[i], spread[V_FIRST][i + odd], spread[!V_FIRST][i + odd], BLUE, DST_CN, out + i * DST_CN);
-}
-
 INLINE void FN(decode_run)(CTX, int x, int y, const int n, DST_T *out)
 {
-    uchar luma[RUN] RUN_ALIGNED;
-    SRC_RUN(x, y, n, luma);
-    if (WIDE && x & 1) FN(decode_from)(ctx, x, y, n, 1, luma, out);
-    else FN(decode_from)(ctx, x, y, n, WIDE ? 0 : x & 1, luma, out);
+    const int odd = x & 1, pairs = PAIRS_OF(x, n);
+    uchar spare[2][RUN + 2] RUN_ALIGNED;
+    const uchar *luma = SRC_PEEK(x - odd, y, 2 * pairs, spare[0]), *chroma[2];
+#if PLANAR
+    EACH(k, 2) {
+        const int line = k * (DST_ROWS >> 1) + (y >> 1), left = (line & 1) * (DST_COLS >> 1) + (x >> 1);
+        chroma[k] = SRC_PEEK(left, DST_ROWS + (line >> 1), pairs, spare[1] + k * (RUN / 2 + 1));
+    }
+#elif !defined(SRC1_T)
+    chroma[0] = SRC_PEEK(x - odd, DST_ROWS + (y >> 1), 2 * pairs, spare[1]);
+#elif SRC1_CN == 1
+    chroma[0] = SRC1_PEEK(x - odd, y >> 1, 2 * pairs, spare[1]);
+#else
+    chroma[0] = SRC1_PEEK(x >> 1, y >> 1, pairs, spare[1]);
+#endif
+    if (!PLANAR) chroma[1] = chroma[0] + 1;
+    FN(colour_run)(luma, 1, chroma, PLANAR ? 1 : 2, n, odd, out);
 }
 #endif
 
@@ -76,32 +65,38 @@ INLINE void FN(encode)(CTX, int x, int y, DST_T *out)
     *out = bt601_chroma(pixel, BLUE, second != V_FIRST);
 }
 
+#define PAIRS (PLANAR ? RUN : RUN / 2 + 1)
+#include "imgproc/color/pairs.cl"
+
 INLINE void FN(encode_run)(CTX, int x, int y, const int n, DST_T *out)
 {
-    uchar pixels[(PLANAR ? 2 * RUN : RUN + 2) * SRC_CN] RUN_ALIGNED;
     if (y < SRC_ROWS) {
-        SRC_RUN(x, y, n, pixels);
+        uchar spare[RUN * SRC_CN] RUN_ALIGNED;
+        const uchar *pixels = SRC_PEEK(x, y, n, spare);
         FOR_RUN(i, n, RUN) out[i] = bt601_luma(pixels + i * SRC_CN, BLUE);
         return;
     }
+    FN(Pairs) pairs;
+    uchar pixel[3];
 #if PLANAR
-    // The run's first `split` pixels belong to the left line.
+    // The run's first `split` pixels belong to the left line. A run in registers has to compute all for each line.
     const int split = (SRC_COLS >> 1) - x;
-    FOR_RUN(i, n, RUN) out[i] = 0;
+    if (WIDE) { FOR_RUN(i, n, RUN) out[i] = 0; }
     for (int right = split <= 0; right <= (split < n); right++) {
         const int row = 4 * (y - SRC_ROWS) + 2 * right, second = row >= SRC_ROWS;
-        SRC_RUN(2 * x - right * SRC_COLS, row - second * SRC_ROWS, 2 * n, pixels);
-        FOR_RUN(i, n, RUN) {
-            const uchar value = bt601_chroma(pixels + 2 * i * SRC_CN, BLUE, second != V_FIRST);
-            out[i] = right && i < split ? out[i] : value;
+        const int from = WIDE || !right ? 0 : MAX(split, 0), count = (WIDE || right ? n : MIN(split, n)) - from;
+        FN(read_pairs)(ctx, 2 * (x + from) - right * SRC_COLS, row - second * SRC_ROWS, count, &pairs);
+        FOR_RUN(i, count, RUN) {
+            const uchar value = bt601_chroma(FN(pixel_of)(&pairs, i, 0, pixel), BLUE, second != V_FIRST);
+            out[from + i] = WIDE && right && i < split ? out[i] : value;
         }
     }
 #else
     uchar chroma[RUN + 2] RUN_ALIGNED;
-    const int pairs = n / 2 + 1;
-    SRC_RUN(x & ~1, 2 * (y - SRC_ROWS), 2 * pairs, pixels);
-    FOR_RUN(i, pairs, RUN / 2 + 1) {
-        EACH(k, 2) chroma[2 * i + k] = bt601_chroma(pixels + 2 * i * SRC_CN, BLUE, k != V_FIRST);
+    const int count = PAIRS_OF(x, n);
+    FN(read_pairs)(ctx, x & ~1, 2 * (y - SRC_ROWS), count, &pairs);
+    FOR_RUN(i, count, PAIRS) {
+        EACH(k, 2) chroma[2 * i + k] = bt601_chroma(FN(pixel_of)(&pairs, i, 0, pixel), BLUE, k != V_FIRST);
     }
     FOR_RUN(i, n, RUN) out[i] = x & 1 ? chroma[i + 1] : chroma[i];
 #endif

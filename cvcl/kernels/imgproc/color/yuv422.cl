@@ -1,54 +1,69 @@
-// Needs: BLUE, LUMA (its channel), V_FIRST. Both directions turn two pixels, from an even column on, into two.
-#include "imgproc/color/bt601.h"
+// Needs: BLUE, LUMA (its channel), V_FIRST. A pair of pixels, from an even column on, is four bytes.
 #include "imgproc/color/colour.h"
+#define U_BYTE (2 * V_FIRST + !LUMA)
+#define V_BYTE (U_BYTE ^ 2)
 
 #ifdef USE_decode
-#define CONVERT FN(decode)
-#define CONVERT_RUN FN(decode_run)
+#include "imgproc/color/bt601_run.cl"
 
-INLINE void FN(convert_pair)(const uchar *pair, uchar *out)
+INLINE void FN(decode)(CTX, int x, int y, DST_T *out)
 {
-    const int u = pair[2 * V_FIRST + !LUMA], v = pair[2 * !V_FIRST + !LUMA];
-    EACH(k, 2) bt601_to_colour(pair[2 * k + LUMA], u, v, BLUE, DST_CN, out + k * DST_CN);
+    uchar bytes[4];
+    EACH(k, 2) SRC((x & ~1) + k, y, bytes + 2 * k);
+    bt601_to_colour(x & 1 ? bytes[2 + LUMA] : bytes[LUMA], bytes[U_BYTE], bytes[V_BYTE], BLUE, DST_CN, out);
 }
-#else
-#define CONVERT FN(encode)
-#define CONVERT_RUN FN(encode_run)
 
-// Unlike 4:2:0, cv2 has 14-bit weights here, and averages the chroma.
-INLINE void FN(convert_pair)(const uchar *pair, uchar *out)
+INLINE void FN(decode_run)(CTX, int x, int y, const int n, DST_T *out)
 {
-    int r = 0, g = 0, b = 0;
-    EACH(k, 2) {
-        const uchar *pixel = pair + k * SRC_CN;
-        out[2 * k + LUMA] = DESCALED(4211 * pixel[BLUE ^ 2] + 8258 * pixel[1] + 1606 * pixel[BLUE] + (16 << 14), 14);
-        r += pixel[BLUE ^ 2], g += pixel[1], b += pixel[BLUE];
-    }
-    out[2 * V_FIRST + !LUMA] = DESCALED(-1212 * r - 2384 * g + 3596 * b + (128 << 14), 14);
-    out[2 * !V_FIRST + !LUMA] = DESCALED(3596 * r - 3015 * g - 582 * b + (128 << 14), 14);
+    uchar spare[2 * (RUN + 2)] RUN_ALIGNED;
+    const uchar *bytes = SRC_PEEK(x & ~1, y, 2 * PAIRS_OF(x, n), spare);
+    const uchar *chroma[2] = {bytes + !LUMA, bytes + 2 + !LUMA};
+    FN(colour_run)(bytes + LUMA, 2, chroma, 4, n, x & 1, out);
 }
 #endif
 
-INLINE void CONVERT(CTX, int x, int y, DST_T *out)
+#ifdef USE_encode
+#define PAIRS (RUN / 2 + 1)
+#include "imgproc/color/pairs.cl"
+
+// Unlike for 4:2:0, cv2 has 14-bit weights here, and averages the chroma.
+INLINE uint FN(luma)(const uchar *pixel)
 {
-    uchar pair[2 * SRC_CN], results[2 * DST_CN];
-    EACH(k, 2) SRC((x & ~1) + k, y, pair + k * SRC_CN);
-    FN(convert_pair)(pair, results);
-    EACH(c, DST_CN) out[c] = x & 1 ? results[DST_CN + c] : results[c];
+    return DESCALED(4211 * pixel[BLUE ^ 2] + 8258 * pixel[1] + 1606 * pixel[BLUE] + (16 << 14), 14);
 }
 
-// `odd` is the parity of x.
-INLINE void FN(convert_from)(CTX, int x, int y, const int n, const int odd, DST_T *out)
+INLINE uint FN(packed)(const uchar *left, const uchar *right)
 {
-    const int pairs = (n + odd + 1) >> 1;
-    uchar spare[(RUN + 2) * SRC_CN] RUN_ALIGNED, results[(RUN + 2) * DST_CN] RUN_ALIGNED;
-    const uchar *pixels = SRC_PEEK(x - odd, y, 2 * pairs, spare);
-    FOR_RUN(i, pairs, RUN / 2 + 1) FN(convert_pair)(pixels + 2 * i * SRC_CN, results + 2 * i * DST_CN);
-    FOR_RUN(e, n * DST_CN, RUN * DST_CN) out[e] = results[e + odd * DST_CN];
+    const int r = left[BLUE ^ 2] + right[BLUE ^ 2], g = left[1] + right[1], b = left[BLUE] + right[BLUE];
+    const uint u = DESCALED(-1212 * r - 2384 * g + 3596 * b + (128 << 14), 14);
+    const uint v = DESCALED(3596 * r - 3015 * g - 582 * b + (128 << 14), 14);
+    return FN(luma)(left) << 8 * LUMA | FN(luma)(right) << 8 * (2 + LUMA) | u << 8 * U_BYTE | v << 8 * V_BYTE;
 }
 
-INLINE void CONVERT_RUN(CTX, int x, int y, const int n, DST_T *out)
+INLINE void FN(encode)(CTX, int x, int y, DST_T *out)
 {
-    if (WIDE && x & 1) FN(convert_from)(ctx, x, y, n, 1, out);
-    else FN(convert_from)(ctx, x, y, n, WIDE ? 0 : x & 1, out);
+    uchar pair[2][SRC_CN];
+    EACH(k, 2) SRC((x & ~1) + k, y, pair[k]);
+    EACH(c, 2) out[c] = FN(packed)(pair[0], pair[1]) >> 8 * (2 * (x & 1) + c);
 }
+
+// `odd` is the parity of x, which a run in registers has to know when compiling.
+INLINE void FN(encode_from)(CTX, int x, int y, const int n, const int odd, DST_T *out)
+{
+    const int count = (n + odd + 1) >> 1;
+    FN(Pairs) pairs;
+    union { uint word[PAIRS]; uchar byte[4 * PAIRS]; } results RUN_ALIGNED;
+    FN(read_pairs)(ctx, x - odd, y, count, &pairs);
+    FOR_RUN(i, count, PAIRS) {
+        uchar left[3], right[3];
+        results.word[i] = FN(packed)(FN(pixel_of)(&pairs, i, 0, left), FN(pixel_of)(&pairs, i, 1, right));
+    }
+    FOR_RUN(e, 2 * n, 2 * RUN) out[e] = results.byte[e + 2 * odd];
+}
+
+INLINE void FN(encode_run)(CTX, int x, int y, const int n, DST_T *out)
+{
+    if (WIDE && x & 1) FN(encode_from)(ctx, x, y, n, 1, out);
+    else FN(encode_from)(ctx, x, y, n, WIDE ? 0 : x & 1, out);
+}
+#endif

@@ -1,0 +1,46 @@
+// Decodes a run in which pairs of pixels share their chroma. Needs: BLUE, V_FIRST.
+#include "imgproc/bytes.h"
+#include "imgproc/color/bt601.h"
+#include "imgproc/color/colour.h"
+
+// Two bytes, `step` apart, as one number. A CPU's vectors load neighbours faster together.
+INLINE uint FN(two_bytes)(const uchar *first, const int step)
+{
+    typedef struct __attribute__((packed, may_alias)) { ushort both; } Neighbours;
+    return step == 1 ? ((const Neighbours *)first)->both : first[0] | first[step] << 8;
+}
+
+// The pointers are to the pair that holds the first pixel, which is its second if `odd`, and to PAIRS_OF(x, n) in all.
+INLINE void FN(colour_run)(const uchar *luma, const int luma_step, const uchar **chroma, const int chroma_step,
+                           const int n, const bool odd, uchar *out)
+{
+#if WIDE
+    int levels[(RUN + 1) * DST_CN + 8] = {0};
+    FOR_RUN(i, n + 1, RUN + 1) {
+        const int at = i / 2 * chroma_step;
+        bt601_levels(luma[i * luma_step], chroma[V_FIRST][at], chroma[!V_FIRST][at], BLUE, levels + i * DST_CN);
+        if (DST_CN == 4) levels[4 * i + 3] = 255;
+    }
+    // Whole words pass the branch, and a store takes them as they are.
+#define WORDS(n) (((n) * DST_CN + 3) / 4)
+    uint words[WORDS(RUN) + 1];
+    FOR_RUN(w, WORDS(n), WORDS(RUN)) words[w] = saturated_bytes(levels + 4 * w);
+    if (odd) {
+        words[WORDS(n)] = saturated_bytes(levels + 4 * WORDS(n));
+        FOR_RUN(w, WORDS(n), WORDS(RUN)) words[w] = DST_CN == 4 ? words[w + 1] : funnel(words[w], words[w + 1], 3);
+    }
+    FOR_RUN(e, n * DST_CN, RUN * DST_CN) out[e] = words[e / 4] >> e % 4 * 8;
+#else
+    // Vectors interleave three values well and six badly, so the pairs go through planes.
+    union { ushort both[RUN / 2 + 32]; uchar each[RUN + 64]; } planes[3] RUN_ALIGNED;
+    FOR_RUN(i, PAIRS_OF(odd, n), RUN / 2 + 1) {
+        const uint ys = FN(two_bytes)(luma + 2 * i * luma_step, luma_step);
+        const uchar *first = chroma[0] + i * chroma_step;
+        const uint uv = chroma_step == 2 ? FN(two_bytes)(first, 1) : *first | chroma[1][i * chroma_step] << 8;
+        uchar pair[2][3];
+        EACH(k, 2) bt601_to_colour(ys >> 8 * k & 255, uv >> 8 * V_FIRST & 255, uv >> 8 * !V_FIRST & 255, BLUE, 3, pair[k]);
+        EACH(c, 3) planes[c].both[i] = pair[0][c] | pair[1][c] << 8;
+    }
+    FOR_RUN(i, n, RUN) { EACH(c, DST_CN) out[i * DST_CN + c] = c < 3 ? planes[c].each[i + odd] : 255; }
+#endif
+}
