@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from cvcl.core import checks
 from cvcl.core.operands import ARRAYS
 from cvcl.engine.array import Image

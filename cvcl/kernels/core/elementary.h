@@ -75,7 +75,8 @@ INLINE float atan_float(float low, float high)
 {
     // Past 22.5 degrees, the angle is measured from the diagonal.
     const bool far = low > 0.41421356f * high;
-    const float t = (far ? 0.5f * (low - high) : low) / (far ? 0.5f * low + 0.5f * high : high == 0 ? 1 : high), z = t * t;
+    const float t = (far ? 0.5f * (low - high) : low) / (far ? 0.5f * low + 0.5f * high : high == 0 ? 1 : high);
+    const float z = t * t;
     float sum = HORNER(HORNER(HORNER(-1.f / 15, z, 1.f / 13), z, -1.f / 11), z, 1.f / 9);
     sum = HORNER(HORNER(HORNER(sum, z, -1.f / 7), z, 1.f / 5), z, -1.f / 3);
     return FMA(float, sum * z, t, t) + (far ? M_PI_4_F : 0);
