@@ -22,7 +22,7 @@ def test_median_of_bytes(random_image, on_device, ksize, shape):
 
 
 @pytest.mark.parametrize("ksize", [3, 5])
-@pytest.mark.parametrize(("dtype", "cn"), [(np.float32, 1), (np.int16, 2), full(np.uint16, 4), full(np.uint8, 9)])
+@pytest.mark.parametrize(("dtype", "cn"), [(np.float32, 1), (np.uint16, 2), full(np.int16, 4), full(np.uint8, 9)])
 def test_median_of_other_depths(random_image, ksize, dtype, cn):
     image = random_image((19, 45, cn), dtype)
     assert_matches(cv.medianBlur(image, ksize), cv2.medianBlur(image, ksize))

@@ -41,7 +41,7 @@ INLINE LANES_T FN(lanes)(const SRC_T *row, const int e)
 #if PAIRS && BYTES(SRC_T) == 1
     return byte_pair(row, LONGEST * SRC_CN, e, e + PART * SRC_CN, true);
 #elif PAIRS
-    return pair_of(row[e], row[e + PART * SRC_CN]);
+    return in_halves(row[e], row[e + PART * SRC_CN]);
 #else
     return row[e];
 #endif

@@ -1,7 +1,7 @@
 // Two small numbers in the 16-bit halves of a uint, so that one instruction of a GPU serves both.
 #include "imgproc/bytes.h"
 
-INLINE uint pair_of(uint low, uint high) { return low | high << 16; }
+INLINE uint in_halves(uint low, uint high) { return low | high << 16; }
 INLINE uint half_of(uint pair, const int which) { return which ? pair >> 16 : pair & 0xffff; }
 
 // The compiler sees that this is the word from which a run's bytes were cut.
@@ -21,7 +21,7 @@ INLINE uint byte_pair(const uchar *bytes, const int length, const int low, const
     const uint pair = permute(first, second, 0x4400 + low % 4 * 0x11 + high % 4 * 0x1100);
     return doubled ? pair : pair & 0xff00ff;
 #else
-    return pair_of(bytes[low], bytes[high]);
+    return in_halves(bytes[low], bytes[high]);
 #endif
 }
 
