@@ -21,7 +21,7 @@ def prepare(nv12):
     boxed = cv.copyMakeBorder(
         small, top, SIDE - height - top, left, SIDE - width - left, cv.BORDER_CONSTANT, value=(114, 114, 114)
     )
-    return cv.dnn.blobFromImage((boxed.astype(np.float32) / 255 - MEAN) / DEVIATION)
+    return ((boxed.astype(np.float32) / 255 - MEAN) / DEVIATION).transpose(2, 0, 1)[None]
 
 
 # A camera or a video decoder gives these as (H * 3 / 2, W) bytes.
