@@ -109,10 +109,10 @@ def _within(src: Value, bounds: list[Value]) -> Value:
 def _in_half_open(src: Value, low: float, high: float) -> Value:
     """255 where all channels are finite and in [low, high)."""
     if src.dtype.kind != "f":
-        return _within(src, _integer_bounds(src, [(_passing(CMP_GE, low)[0], _passing(CMP_LT, high)[1])] * src.cn))
+        return _within(src, _integer_bounds(src, [(_passing(CMP_GE, low)[0], _passing(CMP_LT, high)[1])]))
     start, stop = checks.cast((low, high), src.dtype)
     ends = np.maximum(start, np.finfo(src.dtype).min), np.nextafter(stop, src.dtype.type(-np.inf))
-    return _within(src, [constant(src, np.full(src.cn, each)) for each in ends])
+    return _within(src, [constant(src, each) for each in ends])
 
 
 def _finite(src: Value) -> Value:

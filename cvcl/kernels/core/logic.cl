@@ -16,10 +16,11 @@ INLINE DST_T FN(between)(SRC_T value, SRC_T low, SRC_T high, uchar inside)
 #endif
 
 #ifdef USE_in_range
+// A bound of one channel is for all.
 INLINE void FN(in_range)(const SRC_T *pixel, const SRC_T *low, const SRC_T *high, DST_T *out)
 {
     int inside = 1;
-    EACH(c, SRC_CN) inside &= (pixel[c] >= low[c]) & (pixel[c] <= high[c]);
+    EACH(c, SRC_CN) inside &= (pixel[c] >= low[c % SRC1_CN]) & (pixel[c] <= high[c % SRC2_CN]);
     *out = -inside;
 }
 #endif
