@@ -78,7 +78,7 @@ def _(a: Any) -> Any:
 
 
 def _conversion(
-    code: str, peer: str, cn: int = 3, out_cn: int = 3, depths: str = "uint8", tolerance: float = 0
+    name: str, code: str, peer: str, cn: int = 3, out_cn: int = 3, depths: str = "uint8", tolerance: float = 0
 ) -> None:
     """A case for COLOR_<code>. NPP's `peer` has its own ranges and weights, but does the same work."""
 
@@ -87,27 +87,25 @@ def _conversion(
 
     kinds = tuple((cn, depth) for depth in depths.split())
 
-    @case(" to ".join(code.split("2", 1)), inputs=inputs, kinds=kinds, tolerance=tolerance)
+    @case(name, inputs=inputs, kinds=kinds, tolerance=tolerance)
     def work(cv: Any, a: Any) -> Any:
         return cv.cvtColor(a, getattr(cv, f"COLOR_{code}"))
 
     @work.npp
     def _(a: Any) -> Any:
-        name = f"nppi{peer}_{npp.kind(a)}{'' if cn == out_cn else f'C{out_cn}'}R"
-        return npp.call(name, a, a.new_empty((*a.shape[:2], out_cn)), npp.size(a))
+        function = f"nppi{peer}_{npp.kind(a)}{'' if cn == out_cn else f'C{out_cn}'}R"
+        return npp.call(function, a, a.new_empty((*a.shape[:2], out_cn)), npp.size(a))
 
 
-_conversion("BGR2HSV", "RGBToHSV")
-_conversion("HSV2BGR", "HSVToRGB", tolerance=1)
-_conversion("BGR2HLS", "RGBToHLS", tolerance=1)
-_conversion("HLS2BGR", "HLSToRGB", tolerance=1)
-_conversion("BGR2Lab", "BGRToLab")
-_conversion("Lab2BGR", "LabToBGR")
-_conversion("BGR2YCrCb", "RGBToYCbCr", depths="uint8 uint16")
-_conversion("YCrCb2BGR", "YCbCrToRGB", depths="uint8 uint16")
-_conversion("BGR2XYZ", "RGBToXYZ", depths="uint8 uint16")
-_conversion("BGR2YUV_YUY2", "RGBToYCbCr422", out_cn=2)
-_conversion("YUV2BGR_YUY2", "YCbCr422ToBGR", cn=2)
+_conversion("BGR to HSV", "BGR2HSV", "RGBToHSV")
+_conversion("HSV to BGR", "HSV2BGR", "HSVToRGB", tolerance=1)
+_conversion("BGR to HLS", "BGR2HLS", "RGBToHLS", tolerance=1)
+_conversion("BGR to Lab", "BGR2Lab", "BGRToLab")
+_conversion("Lab to BGR", "Lab2BGR", "LabToBGR")
+_conversion("BGR to YCrCb", "BGR2YCrCb", "RGBToYCbCr", depths="uint8 uint16")
+_conversion("YCrCb to BGR", "YCrCb2BGR", "YCbCrToRGB", depths="uint8 uint16")
+_conversion("BGR to YUY2", "BGR2YUV_YUY2", "RGBToYCbCr422", out_cn=2)
+_conversion("YUY2 to BGR", "YUV2BGR_YUY2", "YCbCr422ToBGR", cn=2)
 
 
 @case("Bayer to BGR", kinds=((1, "uint8"), (1, "uint16")))

@@ -48,6 +48,15 @@ def test_the_cube_of_bytes_matches_cv2(name, step):
     assert difference.max() <= name.startswith(VARYING)
 
 
+@pytest.mark.parametrize("name", ["BGR2HSV", "BGR2HSV_FULL"])
+def test_hsv_is_exact_for_every_divisor(random_image, name):
+    # A device's approximate reciprocal stands in for cv2's tables.
+    image = random_image((256, 256, 3))
+    image[..., 0], image[..., 2] = np.mgrid[:256, :256]
+    image[..., 1] = image[..., 1].clip(image[..., ::2].min(2), image[..., ::2].max(2))
+    compare(cv.UMat, image, name)
+
+
 @pytest.mark.parametrize("name", conversions(LINEAR))
 def test_uint16_matches_cv2(random_image, name):
     image = random_image((9, 71, 3), np.uint16)

@@ -8,7 +8,8 @@
 #endif
 
 // The middle pixel of three in each of three rows. A row holds green and one other colour: its own.
-INLINE void FN(blend)(const SRC_T *above, const SRC_T *row, const SRC_T *below, bool on_green, bool blue_row, DST_T *out)
+INLINE void FN(blend)(const SRC_T *above, const SRC_T *row, const SRC_T *below, bool on_green, bool blue_row,
+                      DST_T *out)
 {
     const SUM_T centre = 4 * row[1], across = row[0] + row[2], down = above[1] + below[1];
     const SUM_T corners = (above[0] + below[0]) + (above[2] + below[2]);
@@ -50,7 +51,11 @@ INLINE void FN(demosaic_run)(CTX, int x, int y, const int n, DST_T *out)
     if (WIDE && first) { BLEND_RUN(true); }
     else { BLEND_RUN(!WIDE && first); }
 
-    if (x < 1 || x + n >= SRC_COLS) {
+    // A run that ends with the row holds the pixel that the end repeats.
+    if (n > 1 && x >= 0 && x + n <= SRC_COLS) {
+        if (x == 0) { EACH(c, DST_CN) out[c] = out[DST_CN + c]; }
+        if (x + n == SRC_COLS) { EACH(c, DST_CN) out[(n - 1) * DST_CN + c] = out[(n - 2) * DST_CN + c]; }
+    } else {
         DST_T ends[2][DST_CN];
         EACH(k, 2) FN(demosaic)(ctx, k * SRC_COLS, y, ends[k]);
         FOR_OUTSIDE(i, x - 1, n, RUN, SRC_COLS - 2) {

@@ -37,8 +37,9 @@ INLINE void FN(colour_run)(const uchar *luma, const int luma_step, const uchar *
         const uint ys = FN(two_bytes)(luma + 2 * i * luma_step, luma_step);
         const uchar *first = chroma[0] + i * chroma_step;
         const uint uv = chroma_step == 2 ? FN(two_bytes)(first, 1) : *first | chroma[1][i * chroma_step] << 8;
+        const uchar u = uv >> 8 * V_FIRST, v = uv >> 8 * !V_FIRST;
         uchar pair[2][3];
-        EACH(k, 2) bt601_to_colour(ys >> 8 * k & 255, uv >> 8 * V_FIRST & 255, uv >> 8 * !V_FIRST & 255, BLUE, 3, pair[k]);
+        EACH(k, 2) bt601_to_colour(ys >> 8 * k & 255, u, v, BLUE, 3, pair[k]);
         EACH(c, 3) planes[c].both[i] = pair[0][c] | pair[1][c] << 8;
     }
     FOR_RUN(i, n, RUN) { EACH(c, DST_CN) out[i * DST_CN + c] = c < 3 ? planes[c].each[i + odd] : 255; }

@@ -14,23 +14,35 @@ INLINE void FN(to_hue)(const SRC_T *pixel, DST_T *out)
 {
     const int b = pixel[BLUE], g = pixel[1], r = pixel[BLUE ^ 2];
     const int top = MAX(MAX(b, g), r), chroma = top - MIN(MIN(b, g), r);
-    const int hue = FN(scaled)(top == r ? g - b : top == g ? b - r + 2 * chroma : r - g + 4 * chroma, TURN / 6.0f, chroma);
+    // Nested conditionals would become branches.
+    const int near_red = g - b, near_green = b - r + 2 * chroma, near_blue = r - g + 4 * chroma;
+    const int not_red = top == g ? near_green : near_blue;
+    const int hue = FN(scaled)(top == r ? near_red : not_red, TURN / 6.0f, chroma);
     out[0] = hue < 0 ? hue + TURN : hue;
     out[1] = FN(scaled)(chroma, 255, top);
     out[2] = top;
 }
 
 #elif defined(USE_to_hue)
+// A division without the branch for extreme values, where bytes cannot reach them.
+INLINE float FN(divided)(float a, float b)
+{
+    if (!PTX || IS_FLOAT(SRC_T)) return a / b;
+    const float inverse = reciprocal(b), rough = a * inverse;
+    return FMA(float, FMA(float, -b, rough, a), inverse, rough);
+}
+
 // The steps are in cv2's order, which decides how the many ties of uint8 round.
 INLINE void FN(to_hue)(const SRC_T *pixel, DST_T *out)
 {
     const float unit = 1.0f / WHITE(SRC_T), b = pixel[BLUE] * unit, g = pixel[1] * unit, r = pixel[BLUE ^ 2] * unit;
     const float top = MAX(MAX(b, g), r), bottom = MIN(MIN(b, g), r), chroma = top - bottom;
-    const float side = top == r ? g - b : top == g ? b - r : r - g;
-    const float start = top == r ? (g < b ? 360 : 0) : top == g ? 120 : 240;
-    const float hue = FMA(float, side, 60 / (HLS ? chroma : chroma + FLT_EPSILON), start) * (TURN / 360.0f);
+    const float near_red = g - b, near_green = b - r, near_blue = r - g, red = g < b ? 360 : 0;
+    const float other_side = top == g ? near_green : near_blue, other = top == g ? 120 : 240;
+    const float side = top == r ? near_red : other_side, start = top == r ? red : other;
+    const float hue = FMA(float, side, FN(divided)(60, HLS ? chroma : chroma + FLT_EPSILON), start) * (TURN / 360.0f);
 #if HLS
-    const float sum = top + bottom, saturation = chroma / (sum < 1 ? sum : 2 - sum);
+    const float sum = top + bottom, saturation = FN(divided)(chroma, MIN(sum, 2 - sum));
     out[0] = SAT(DST_T, float, chroma > FLT_EPSILON ? hue : 0);
     out[1] = SAT(DST_T, float, sum * (0.5f * WHITE(DST_T)));
     out[2] = SAT(DST_T, float, chroma > FLT_EPSILON ? saturation * WHITE(DST_T) : 0);
@@ -43,7 +55,7 @@ INLINE void FN(to_hue)(const SRC_T *pixel, DST_T *out)
 #endif
 
 #ifdef USE_from_hue
-// Each channel falls from the top value by a share of the chroma that is a trapezoid in the hue: no sector is looked up.
+// Each channel falls from the top value by a share of the chroma that is a trapezoid in the hue.
 INLINE void FN(from_hue)(const SRC_T *pixel, DST_T *out)
 {
     const float white = WHITE(SRC_T), level = pixel[HLS ? 1 : 2], saturation = pixel[HLS ? 2 : 1] * (1 / white);
