@@ -11,8 +11,9 @@ import numpy as np
 from numpy.lib.array_utils import byte_bounds
 
 from cvcl.engine.array import Array, Image, adopt, shaped, wrap
-from cvcl.engine.dispatch import copy_of, download, run
+from cvcl.engine.dispatch import copy_of, run
 from cvcl.engine.layout import form_of, layout_of
+from cvcl.engine.pixels import download
 from cvcl.engine.types import C_NAMES
 from cvcl.errors import Text, bad, public
 from cvcl.runtime import selection

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from cvcl.core import dlpack, indexing, numpy_ops
 from cvcl.engine import types
 from cvcl.engine.array import Array, Image, wrap
-from cvcl.engine.dispatch import download, mapped
+from cvcl.engine.dispatch import mapped
 from cvcl.engine.layout import Layout
+from cvcl.engine.pixels import download, exposed
 from cvcl.engine.types import DType
 
 
@@ -61,6 +62,9 @@ class NumpyLike(Array, NDArrayOperatorsMixin):
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return dlpack.dlpack_device(self)
+
+    def __contains__(self, value: Any) -> bool:
+        return value in download(self)
 
     def __bool__(self) -> bool:
         return bool(download(self) if self.size == 1 else indexing.ghost(self._layout))
@@ -116,16 +120,16 @@ class NumpyLike(Array, NDArrayOperatorsMixin):
         layout = indexing.reshaped(self._layout, shape)
         return self.copy().reshape(*shape) if layout is None else self._view(layout)
 
-    def astype(self, dtype: Any, *, copy: bool = True) -> Image:
+    def astype(self, dtype: Any, order: str = "K", casting: Any = "unsafe", *, copy: bool = True) -> Image:
         """A packed copy in another dtype. Unlike `convertTo`, it cuts fractions off and wraps around."""
         dtype = np.dtype(dtype)
-        if dtype not in types.C_NAMES:
-            return download(self).astype(dtype)
+        if dtype not in types.C_NAMES or order == "F" or not np.can_cast(self.dtype, dtype, casting):
+            return download(self).astype(dtype, "F" if order == "F" else "K", casting)
         return numpy_ops.elementwise(None, (self,), (dtype,), dtype) if copy or dtype != self.dtype else self
 
-    def copy(self) -> Image:
+    def copy(self, order: str = "C") -> Image:
         """A packed copy."""
-        return self.astype(self.dtype)
+        return self.astype(self.dtype, order)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
         outs = kwargs.get("out", ())
@@ -145,7 +149,8 @@ class NumpyLike(Array, NDArrayOperatorsMixin):
         if function in _AS_METHODS:
             return function._implementation(*args, **kwargs)
         given = [each for each in _flattened((args, kwargs)) if isinstance(each, Array)]
-        copies = {id(each): download(each) for each in given}
+        # A stand-in's own memory, so that the views which functions such as split return write through.
+        copies = {id(each): exposed(each) if each._on_host and function in _VIEWS else download(each) for each in given}
         args, kwargs = mapped((args, kwargs), lambda each: copies.get(id(each), each))
         # Functions such as copyto and putmask, and any `out=`, change an argument.
         writes = "out" in kwargs or function in _IN_PLACE
@@ -157,6 +162,8 @@ class NumpyLike(Array, NDArrayOperatorsMixin):
 
 # These only call the methods and attributes above, so they stay on the device.
 _AS_METHODS = {np.transpose, np.moveaxis, np.shape, np.ndim, np.size, np.flip}
+_VIEWS: set[Any] = {np.reshape, np.ravel, np.squeeze, np.expand_dims, np.swapaxes, np.rot90, np.flipud, np.fliplr}
+_VIEWS |= {np.atleast_3d, np.split, np.array_split, np.hsplit, np.vsplit, np.dsplit}
 _IN_PLACE = {np.copyto, np.place, np.put, np.putmask, np.put_along_axis, np.fill_diagonal, np.clip, np.nan_to_num}
 
 

@@ -1,18 +1,18 @@
 """What a fused body gets in place of an ndarray."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cvcl.core import indexing
 from cvcl.core.numpy_like import NumpyLike
 from cvcl.engine.array import Image
-from cvcl.engine.dispatch import download
+from cvcl.engine.pixels import download, exposed
 
 _FROM_LAYOUT = ("itemsize", "nbytes", "strides", "flags")
-_IN_PLACE = ("fill", "sort", "partition", "put")
+# These change the array, or give a view through which it can be changed.
+_SHARING = ("fill", "sort", "partition", "put", "view", "flat", "real", "diagonal", "data", "ctypes", "mT")
 
 
 class StandIn(NumpyLike, on_host=True):
@@ -25,12 +25,10 @@ class StandIn(NumpyLike, on_host=True):
             raise AttributeError(f"'numpy.ndarray' object has no attribute {name!r}")
         if name in _FROM_LAYOUT:
             return getattr(indexing.ghost(self._layout), name)
-        if name in _IN_PLACE:
-            return partial(self._call_in_place, getattr(np.ndarray, name))
-        return getattr(download(self), name)
+        return getattr(exposed(self) if name in _SHARING else download(self), name)
 
-    def _call_in_place(self, method: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        return self._changed_on_host(lambda pixels: method(pixels, *args, **kwargs))
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(download(self), dtype) if copy else np.asarray(exposed(self), dtype, copy=copy)
 
     def ravel(self) -> Image:
         return self.reshape(-1)

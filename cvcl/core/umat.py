@@ -15,9 +15,10 @@ from cvcl.core.numpy_like import NumpyLike
 from cvcl.core.rearrange import identity
 from cvcl.engine import types
 from cvcl.engine.array import Array, Image, adopt, allocated, wrap
-from cvcl.engine.dispatch import copy_of, download, read, run, stored
+from cvcl.engine.dispatch import copy_of, read, run
 from cvcl.engine.graph import image_shape
 from cvcl.engine.layout import MAX_CHANNELS, form_of
+from cvcl.engine.pixels import download, stored
 from cvcl.engine.tape import state
 from cvcl.errors import bad, error, public
 from cvcl.runtime import selection

@@ -77,13 +77,22 @@ def upload(storage: Storage) -> None:
     storage.buffer = buffer
 
 
+def is_plain(host: NDArray[Any]) -> bool:
+    """Whether an ndarray's bytes are those of its upload."""
+    return host.flags.c_contiguous and host.dtype.isnative
+
+
 def write_back(array: Array) -> None:
     """Bring an adopted ndarray up to date with what kernels wrote to its stand-in."""
     storage, host = array._storage, array._storage.host
-    if host is None or not storage.written or not storage.size:
+    if host is None or not storage.size:
+        return
+    if storage.exposed is not None and not is_plain(host) and host.flags.writeable:
+        np.copyto(host, shaped(storage.exposed, array._layout))
+    if not storage.written:
         return
     storage.written = False
-    if host.flags.c_contiguous and host.dtype.isnative:
+    if is_plain(host):
         storage.device.transfers.download(storage, 0, host)
     else:
         np.copyto(host, shaped(storage.device.transfers.hand_over(storage), array._layout))

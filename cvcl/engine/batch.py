@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from cvcl.engine.array import Array, allocated, wrap
-from cvcl.engine.layout import Form, Layout, form_of
+from cvcl.engine.layout import Form, form_of
 from cvcl.engine.plan import SIZE, Launch, Plan, plan_for
 from cvcl.engine.recipe import Builder, recipe_for
 from cvcl.engine.steps import NO_GRID, Step
-from cvcl.engine.tape import Write, buffer_of, execute, prepare, ref_of, state
+from cvcl.engine.tape import Write, buffer_of, execute, prepare, state
 from cvcl.errors import Text, bad
 from cvcl.runtime.memory import Storage
 
@@ -74,14 +74,11 @@ def _stacked(results: Sequence[Any], writes: list[list[Write]]) -> Any:
             got = Text(f"{own.dtype} {own.shape}" if own else "not an array")
             raise bad(f"the result for image {at}", got, f"{form.dtype} {form.shape}, as for image 0")
         made = result._storage.node
-        if made is not None and result._layout is not made[0].recipe.shown[made[1]]:
-            # A view, perhaps (C, H, W) of an image: its copy is a stage that knows how to store it.
+        if made is None or result._layout is not made[0].recipe.shown[made[1]]:
+            # The copy of a view, perhaps (C, H, W) of an image, is a stage that knows how to store it.
             result = result.copy()
             made = result._storage.node
-        if made is not None and result._layout is made[0].recipe.shown[made[1]]:
-            written: Layout = made[0].recipe.written[made[1]]
-        else:
-            made, written = ref_of(result), form.packed
+        written = made[0].recipe.written[made[1]]
         writes[at].append((made, storage, written.moved(at * form.nbytes)))
     return wrap(all(each._on_host for each in results), storage, layout)
 

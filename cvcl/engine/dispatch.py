@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from cvcl.engine.array import Array, Image, adopt, shaped, wrap, write_back
+from cvcl.engine.array import Array, Image, adopt, is_plain, wrap, write_back
 from cvcl.engine.graph import Value, copied
 from cvcl.engine.layout import Form, Layout
+from cvcl.engine.pixels import download, exposed, stored
 from cvcl.engine.plan import Plan
 from cvcl.engine.recipe import Builder, Recipe, hashable, recipe_for
-from cvcl.engine.tape import MAX_DEPTH, NeedsValues, Node, Ref, Tape, buffer_of, readers_of, realise, ref_of, state
+from cvcl.engine.tape import MAX_DEPTH, NeedsValues, Node, Ref, Tape, readers_of, realise, ref_of, state
 from cvcl.errors import Text, bad, error
 from cvcl.runtime import selection
 from cvcl.runtime.memory import Storage
@@ -205,18 +206,12 @@ def mapped(result: Any, change: Callable[[Any], Any]) -> Any:
 
 
 def _exported(result: Any, tape: Tape) -> Any:
-    """Replace the stand-ins in a result with ndarrays. Views of one storage share memory, as they would in numpy."""
-    memories: dict[Storage, NDArray[Any]] = {}
+    """Replace the stand-ins in a result with ndarrays."""
 
     def export(each: Any) -> Any:
         if not isinstance(each, Array) or not each._on_host:
             return each
-        storage = each._storage
-        if storage.host is not None:
-            return storage.host if tape.hosts.get(id(storage.host)) is each else download(each)
-        if storage not in memories:
-            memories[storage] = storage.device.transfers.hand_over(storage)
-        return shaped(memories[storage], each._layout)
+        return each._storage.host if tape.hosts.get(id(each._storage.host)) is each else exposed(each)
 
     return mapped(result, export)
 
@@ -233,6 +228,8 @@ def _record(tape: Tape, build: Builder, arrays: Sequence[Any], args: tuple[Any, 
             known = tape.hosts.get(id(array))
             name = _name(build, len(forms))
             array = known if known is not None else adopt(array, device_of((*arrays, dst)), name, own=True)
+        if array._storage.exposed is not None:
+            array = adopt(exposed(array), array._storage.device, "array", own=True)
         storage, layout = array._storage, array._layout
         ref = storage.node
         if ref is None:
@@ -285,11 +282,10 @@ def _deliver(tape: Tape, result: Array, dst: Any) -> bool:
     if host is not None and not host.flags.writeable:
         raise bad("dst", Text("read-only"), "a writable array")
     if not isinstance(dst, Array):
-        known = tape.hosts.get(id(dst))
-        if known is None:
-            _deliver_to_host(tape, result, dst)
-            return True
-        dst = known
+        dst = tape.hosts.get(id(dst), dst)
+    if not isinstance(dst, Array) or dst._storage.exposed is not None:
+        _deliver_to_host(tape, result, exposed(dst) if isinstance(dst, Array) else dst)
+        return True
 
     storage, made = dst._storage, result._storage.node
     layout = made and _aimed(made[0].recipe, made[1], dst)
@@ -312,7 +308,8 @@ def _deliver_to_host(tape: Tape, result: Array, dst: NDArray[Any]) -> None:
     """Write into an ndarray that has no stand-in. It may be another view of an argument, which is then read first."""
     if tape.captured is not None:
         raise NeedsValues("the body writes to an ndarray that is not one of its arguments; a frozen plan cannot")
-    views = [each for each in tape.hosts.values() if np.may_share_memory(each._storage.host, dst)]
+    views = [each for each in tape.hosts.values() if each._storage.exposed is None]
+    views = [each for each in views if np.may_share_memory(each._storage.host, dst)]
     storage = result._storage
     for view in views:
         if readers := readers_of(view._storage):
@@ -320,7 +317,7 @@ def _deliver_to_host(tape: Tape, result: Array, dst: NDArray[Any]) -> None:
     stored(result)
     for view in views:
         write_back(view)
-    if dst.flags.c_contiguous and dst.dtype.isnative:
+    if is_plain(dst):
         storage.device.transfers.download(storage, 0, dst)
     else:
         np.copyto(dst, download(result).reshape(dst.shape))
@@ -332,30 +329,6 @@ def _deliver_to_host(tape: Tape, result: Array, dst: NDArray[Any]) -> None:
 def copy_of(src: Value) -> Value:
     """The builder of a plain copy, which keeps the shape as it is."""
     return copied(src)
-
-
-def stored(array: Array) -> Storage:
-    """An array's storage, with its pixels in the buffer."""
-    storage = array._storage
-    if storage.node is not None:
-        realise([storage])
-    buffer_of(storage)
-    return storage
-
-
-def download(array: Array) -> NDArray[Any]:
-    """A packed copy of an array's pixels."""
-    tape = state.tape
-    if tape is not None and tape.captured is not None:
-        raise NeedsValues("the body reads pixels before its end; a frozen plan cannot")
-    layout, storage = array._layout, array._storage
-    if storage.buffer is None and storage.host is not None:
-        return shaped(np.ascontiguousarray(storage.host, layout.form.dtype), layout).copy()
-    if not layout.contiguous and layout.form.size:
-        array = run(copy_of, (wrap(False, storage, layout),))
-        layout = array._layout
-    form = layout.form
-    return form.device.transfers.read(stored(array), layout.offset, form.shape, form.dtype)
 
 
 class Deferred:

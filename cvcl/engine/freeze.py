@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from cvcl.engine.array import Array, adopt, shaped, wrap, write_back
-from cvcl.engine.dispatch import Deferred, copy_of, device_of, download, mapped, played, run, stored
+from cvcl.engine.dispatch import Deferred, copy_of, device_of, mapped, played, run
 from cvcl.engine.layout import Form
+from cvcl.engine.pixels import download, exposed, stored
 from cvcl.engine.tape import Tape, state
 from cvcl.errors import Text, bad, error, public
 from cvcl.runtime.memory import Storage
@@ -65,6 +66,8 @@ class Frozen:
                 if isinstance(argument, (Array, np.ndarray)) or argument != form:
                     raise bad(f"argument {position}", argument, f"{form!r}, as when it was frozen")
                 continue
+            if isinstance(argument, Array) and argument._on_host:
+                argument = exposed(argument)
             array = argument if isinstance(argument, Array) else adopt(argument, device, f"argument {position}")
             on_host = on_host and array._on_host
             if array._layout is not form.packed or array._on_host:

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 from cvcl.core.umat import UMat
 from cvcl.engine import types
 from cvcl.engine.array import Array, Image, adopt, wrap
-from cvcl.engine.dispatch import copy_of, device_of, download, run
+from cvcl.engine.dispatch import copy_of, device_of, run
 from cvcl.engine.graph import Value, whole
+from cvcl.engine.pixels import download
 from cvcl.engine.recipe import Builder
 from cvcl.engine.schedule import schedule_for
 from cvcl.engine.tape import realise

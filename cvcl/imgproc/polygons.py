@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from cvcl.core import checks
 from cvcl.engine import types
 from cvcl.engine.array import Array, Image
-from cvcl.engine.dispatch import download, read
+from cvcl.engine.dispatch import read
 from cvcl.engine.graph import Value, reduction
+from cvcl.engine.pixels import download
 from cvcl.errors import Text, bad, public
 from cvcl.imgproc.bitmask import MASK_TYPES, checked_mask
 from cvcl.imgproc.phases import delivered, is_umat

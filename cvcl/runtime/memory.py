@@ -63,10 +63,11 @@ class Storage:
 
     `buffer` is None until the pixels exist on the device. Until then either `node` holds the recorded call that will
     make them, or `host` the ndarray to upload. `size` is the pool's class for `nbytes`; it is 0 where the buffer is
-    not the pool's, but `host`'s own memory.
+    not the pool's, but `host`'s own memory. Once numpy has been given a stand-in's bytes, they are `exposed`, and
+    those count in place of the buffer's.
     """
 
-    __slots__ = ("__weakref__", "buffer", "device", "host", "nbytes", "node", "size", "written")
+    __slots__ = ("__weakref__", "buffer", "device", "exposed", "host", "nbytes", "node", "size", "written")
 
     def __init__(self, device: Device, nbytes: int, size: int, buffer: Any = None, node: Any = None) -> None:
         self.device = device
@@ -75,6 +76,7 @@ class Storage:
         self.buffer = buffer
         self.node = node
         self.host: NDArray[Any] | None = None
+        self.exposed: NDArray[Any] | None = None
         self.written = False
 
     def __del__(self) -> None:

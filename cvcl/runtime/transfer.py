@@ -132,6 +132,9 @@ class Transfers:
 
     def hand_over(self, storage: Storage) -> NDArray[Any]:
         """Return the bytes of a storage that no UMat uses; without a copy, where memory is shared."""
+        if not storage.size and storage.host is not None:
+            self.device.finish()
+            return np.asarray(storage.buffer.hostbuf)
         if not self.device.shares_memory:
             return self.read(storage, 0, (storage.nbytes,), np.dtype(np.uint8))
         self.device.finish()

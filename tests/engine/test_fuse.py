@@ -170,6 +170,30 @@ def test_stand_ins_behave_as_ndarrays(random_image):
         np.testing.assert_array_equal(result, expected)
 
 
+@pytest.mark.parametrize("key", [np.s_[:], np.s_[:, 1:-2]])
+def test_numpy_and_cv2_write_through_to_stand_ins(random_image, key):
+    def body(a):
+        before, half = cv.bitwise_not(a), cv.add(a, a)
+        unseen = cv.bitwise_not(half)
+        cv2.rectangle(np.asarray(half), (1, 1), (9, 4), 200)
+        raw = np.asarray(a)
+        raw[0] = 7
+        cv.add(a[1:], half[1:], dst=a[1:])
+        raw[2] += raw[3]
+        np.flipud(half)[0] = 1
+        return before, unseen, half, cv.add(a, half), a[1:].copy()
+
+    ours = random_image((6, 35))
+    theirs = ours.copy()
+    for result, expected in zip((*cv.fuse(body)(ours[key]), ours), (*body(theirs[key]), theirs), strict=True):
+        assert_matches(result, expected)
+
+
+def test_a_returned_view_of_an_argument_shares_its_memory(random_image):
+    image = random_image((6, 35))
+    assert np.shares_memory(cv.fuse(lambda a: a[1:])(image), image)
+
+
 def test_a_result_that_escapes_is_computed_even_after_an_error(random_image):
     image, kept = random_image((6, 35)), []
 
