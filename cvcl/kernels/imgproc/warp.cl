@@ -33,11 +33,11 @@ INLINE Spot FN(spot)(CTX, int x, int y)
     // The steps of the device's own division, with one reciprocal for both quotients.
     float inverse;
     asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(w));
-#define QUOTIENT(v) fma(fma(-w, (v) * inverse, v), inverse, (v) * inverse)
+#define OVER_W(v) fma(fma(-w, (v) * inverse, v), inverse, (v) * inverse)
 #else
-#define QUOTIENT(v) ((v) / w)
+#define OVER_W(v) ((v) / w)
 #endif
-    return FN(spot_at)(QUOTIENT(DOT(0)), QUOTIENT(DOT(1)));
+    return FN(spot_at)(OVER_W(DOT(0)), OVER_W(DOT(1)));
 #else
     return FN(spot_at)(DOT(0), DOT(1));
 #endif
