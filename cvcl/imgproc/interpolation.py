@@ -48,7 +48,8 @@ def cubic_weights(t: NDArray[Any]) -> NDArray[Any]:
 
     far = t + 1
     first, second, third = ((-0.75 * far + 3.75) * far - 6) * far + 3, near(t), near(1 - t)
-    return np.array([first, second, third, 1 - first - second - third]).T
+    weights: NDArray[Any] = np.column_stack([first, second, third, 1 - first - second - third])
+    return weights
 
 
 def lanczos_weights(t: NDArray[Any]) -> NDArray[Any]:
