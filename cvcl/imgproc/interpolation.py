@@ -44,7 +44,7 @@ def cubic_weights(t: NDArray[Any]) -> NDArray[Any]:
     """Keys' cubic with a = -0.75 for pixels -1 to 2, a row for each float32 fraction."""
 
     def near(distance: NDArray[Any]) -> NDArray[Any]:
-        return (1.25 * distance - 2.25) * distance * distance + 1
+        return np.asarray((1.25 * distance - 2.25) * distance * distance + 1)
 
     far = t + 1
     first, second, third = ((-0.75 * far + 3.75) * far - 6) * far + 3, near(t), near(1 - t)
