@@ -129,7 +129,7 @@ def test_packed_422_matches_cv2(random_image, on_device, layout, order):
 @pytest.mark.parametrize("result", ["BGR", "RGBA", "GRAY"])
 def test_mosaics_match_cv2(random_image, on_device, result, dtype):
     for pattern in ("BG", "GB", "RG", "GR"):
-        for shape in ((3, 3), (4, 32), (7, 33), (6, 1100)):
+        for shape in ((2, 5), (3, 3), (4, 32), (7, 33), (6, 1100)):
             compare(on_device, random_image(shape, dtype), f"Bayer{pattern}2{result}")
     compare(on_device, np.full((4, 6), np.iinfo(dtype).max, dtype), f"BayerBG2{result}")
 
@@ -178,7 +178,6 @@ def test_a_round_trip_through_a_table_is_one_launch(random_image):
         ((4, 5, 2), "u1", "YUV2BGR_YUY2", {}, "src"),
         ((4, 5, 3), "u1", "BGR2YUV_UYVY", {}, "src"),
         ((4, 4), "f4", "BayerBG2BGR", {}, "src"),
-        ((2, 4), "u1", "BayerBG2BGR", {}, "src"),
         ((4, 4), "u1", "BayerBG2GRAY", {"dstCn": 3}, "dstCn"),
         ((4, 4), "u1", "BayerBG2BGR_VNG", {}, "code"),
         ((4, 4), "u1", "BayerGR2RGB_EA", {}, "code"),

@@ -1,7 +1,9 @@
 """Bilinear demosaicing. As in cv2, the outermost rows and columns repeat their neighbours."""
 
+import numpy as np
+
 from cvcl.core import checks
-from cvcl.engine.graph import Value, gather, image_shape
+from cvcl.engine.graph import Value, constant, copied, gather, image_shape
 from cvcl.engine.types import U8, U16
 from cvcl.errors import bad
 from cvcl.imgproc.color.table import colour_channels, register
@@ -14,14 +16,16 @@ _BLUE_SITES = {"BG": (1, 1), "GB": (0, 1), "RG": (0, 0), "GR": (1, 0)}
 
 def _demosaiced(src: Value, dst_cn: int, site: tuple[int, int], cn: int) -> Value:
     checks.array("src", src, (U8, U16), [1])
-    if min(src.rows, src.cols) < 3:
-        raise bad("src", checks.described(src), "at least 3 rows and 3 columns")
     if cn == 1 and dst_cn > 1:
         raise bad("dstCn", dst_cn, "0 or 1")
+    cn = cn if cn == 1 else colour_channels(dst_cn, cn)
+    if min(src.rows, src.cols) < 3:
+        # No pixel has all its neighbours, and cv2 gives black.
+        return copied(constant(src, np.zeros(cn, src.dtype)))
     return gather(
         "imgproc/color/bayer.cl:demosaic",
         src,
-        shape=image_shape(src.rows, src.cols, cn if cn == 1 else colour_channels(dst_cn, cn)),
+        shape=image_shape(src.rows, src.cols, cn),
         dtype=src.dtype,
         args={"blue_x": site[0], "blue_y": site[1]},
         taps=3,

@@ -22,7 +22,7 @@ _FROM_XYZ = np.array(
 def xyz_matrix(src: Value, blue: int, inverse: bool, white: tuple[float, ...] = (1, 1, 1)) -> NDArray[Any]:
     """The weights into or out of XYZ over `white`, in the channels' order. For integers they have 12 fraction bits."""
     order = slice(None, None, 1 if blue else -1)
-    matrix = (_FROM_XYZ * white)[order] if inverse else (_TO_XYZ.T / white).T[:, order]
+    matrix: NDArray[Any] = (_FROM_XYZ * white)[order] if inverse else (_TO_XYZ.T / white).T[:, order]
     return matrix.astype(np.float32) if src.dtype == F32 else np.rint(matrix * 4096).astype(np.int32)
 
 

@@ -45,8 +45,9 @@ INLINE void FN(demosaic_run)(CTX, int x, int y, const int n, DST_T *out)
     const SRC_T *above = SRC_PEEK(x - 1, y - 1, n + 2, spare[0]), *row = SRC_PEEK(x - 1, y, n + 2, spare[1]);
     const SRC_T *below = SRC_PEEK(x - 1, y + 1, n + 2, spare[2]);
     const bool first = FN(on_green)(ctx, x, y), blue_row = (y & 1) == ARG(blue_y);
+    // With an int index and four channels, LLVM does not see that the stores are neighbours.
 #define BLEND_RUN(green) \
-    FOR_RUN(i, n, RUN) FN(blend)(above + i, row + i, below + i, (green) != (i & 1), blue_row, out + i * DST_CN)
+    FOR_RUN(i, n, RUN) FN(blend)(above + i, row + i, below + i, (green) != (i & 1), blue_row, out + (long)i * DST_CN)
     // In registers, a known parity halves the sums.
     if (WIDE && first) { BLEND_RUN(true); }
     else { BLEND_RUN(!WIDE && first); }

@@ -42,6 +42,7 @@ INLINE void FN(colour_run)(const uchar *luma, const int luma_step, const uchar *
         EACH(k, 2) bt601_to_colour(ys >> 8 * k & 255, u, v, BLUE, 3, pair[k]);
         EACH(c, 3) planes[c].both[i] = pair[0][c] | pair[1][c] << 8;
     }
-    FOR_RUN(i, n, RUN) { EACH(c, DST_CN) out[i * DST_CN + c] = c < 3 ? planes[c].each[i + odd] : 255; }
+    // With an int index and four channels, LLVM does not see that the stores are neighbours.
+    FOR_RUN(i, n, RUN) { EACH(c, DST_CN) out[(long)i * DST_CN + c] = c < 3 ? planes[c].each[i + odd] : 255; }
 #endif
 }

@@ -4,7 +4,7 @@
 #define WHITE(T) (IS_FLOAT(T) ? 1 : HIGHEST(T))
 
 // Adding this to a float in [0, 2^23) rounds it to an integer, which stands in the sum's low bits.
-#define ROUNDER 0x1p23f
+#define INTEGER_BIAS 0x1p23f
 
 // A GPU has these as modifiers of other instructions; on a CPU the builtins would not vectorise.
 #if LOOPS

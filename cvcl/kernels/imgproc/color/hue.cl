@@ -6,7 +6,7 @@
 // float reciprocal replaces its tables. Where `by` is 0, so is `value`.
 INLINE int FN(scaled)(int value, float scale, int by)
 {
-    const int factor = as_uint(FMA(float, 4096 * scale, reciprocal(by), ROUNDER)) - as_uint(ROUNDER);
+    const int factor = as_uint(FMA(float, 4096 * scale, reciprocal(by), INTEGER_BIAS)) - as_uint(INTEGER_BIAS);
     return (value * factor + 2048) >> 12;
 }
 
@@ -73,9 +73,9 @@ INLINE void FN(from_hue)(const SRC_T *pixel, DST_T *out)
 #if IS_FLOAT(SRC_T)
         out[c] = FMA(float, -chroma, share, top);
 #elif HLS
-        out[c] = as_uint(FMA(float, -chroma, share, top) + 1.5f * ROUNDER);
+        out[c] = as_uint(FMA(float, -chroma, share, top) + 1.5f * INTEGER_BIAS);
 #else
-        out[c] = as_uint(FMA(float, -chroma, share, top + 1.5f * ROUNDER));
+        out[c] = as_uint(FMA(float, -chroma, share, top + 1.5f * INTEGER_BIAS));
 #endif
     }
     if (DST_CN == 4) out[3] = WHITE(DST_T);
