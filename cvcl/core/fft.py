@@ -196,6 +196,6 @@ class _Job:
             macros=macros,
             args=args,
             tables=tables,
-            reach=2,
+            reach=setup.reach,
         )
         return Strips(value, writer.shape[0], strip, step) if writer.between else value

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # What a GPU's memory reads and writes at once.
 WORD_BYTES = 32
+_LONGEST_LINE = 8192
 
 
 class Setup(NamedTuple):
@@ -32,6 +33,8 @@ class Setup(NamedTuple):
     tables: dict[str, Any]
     # Groups that work on the same lines.
     sharers: int = 1
+    # The most pixels of the source that it reads at once.
+    reach: int = 2
 
 
 def roots(turns: NDArray[Any], period: int) -> NDArray[np.complex128]:
@@ -65,7 +68,7 @@ class LaneKernel:
     radices = (8, 4, 2, 3, 5, 7)
 
     def convolves(self, length: int, across: bool) -> bool:
-        return False
+        return 2 * length <= self.capacity
 
     def strip(self, rows: int) -> int:
         return self.lanes
@@ -88,7 +91,7 @@ class LaneKernel:
             "radices": np.array([*radices, 1], np.int32),
             "order": order,
         }
-        return Setup("core/fourier/lanes.cl:fft", self.lanes, 1, macros, {"length": length}, tables)
+        return Setup("core/fourier/lanes.cl:fft", self.lanes, 1, macros, {"length": length}, tables, reach=2 * self.lanes)
 
 
 class Shape(NamedTuple):
@@ -209,5 +212,7 @@ class GroupKernel:
 def kernel_for(device: Device, dtype: DType) -> LaneKernel | GroupKernel:
     if schedule_for(device).wide:
         return GroupKernel(dtype, min(device.max_group, 1024), min(device.local_bytes, 49152))
-    lanes = 32 // dtype.itemsize
-    return LaneKernel(dtype, lanes, min(device.local_bytes // 64, 8192))
+    # The widest vectors, if the longest lines still fit.
+    vector_bytes = 64 if device.local_bytes >= 2 * 64 * _LONGEST_LINE else 32
+    capacity = min(floor_power_of_two(device.local_bytes // (2 * vector_bytes)), _LONGEST_LINE)
+    return LaneKernel(dtype, vector_bytes // dtype.itemsize, capacity)

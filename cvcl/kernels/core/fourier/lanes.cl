@@ -1,6 +1,7 @@
 // A work-item transforms LANES lines, one in each lane of its vectors. The length is an argument, up to CAPACITY.
 #include "core/fourier/complex.cl"
 #include "core/fourier/ends.cl"
+#include "core/fourier/runs.cl"
 
 #if SLOTS > 0
 #define SLOT 0
@@ -33,23 +34,8 @@
 #undef SLOT
 #endif
 
-KERNEL
+INLINE void transform(CTX, __local Complex *line, int length)
 {
-    CONTEXT;
-    __local Complex line[CAPACITY];
-    __local Real *reals = (__local Real *)line;
-    const int length = ARG(length), first = get_global_id(0) * LANES;
-    const int last = ARG(lines) * ARG(parts) - 1;
-    Piece pieces[LANES];
-    for (int lane = 0; lane < LANES; lane++) pieces[lane] = piece_of(ctx, MIN(first + lane, last), length);
-
-    for (int i = 0; i < length; i++) {
-        UNROLL for (int lane = 0; lane < LANES; lane++) {
-            const Pair value = load(ctx, pieces[lane], i);
-            reals[2 * i * LANES + lane] = value.x;
-            reals[(2 * i + 1) * LANES + lane] = value.y;
-        }
-    }
     __global const Pair *twiddles = PAIRS(twiddles);
     for (int span = length, at = 0; span > 1; at++) {
         const int radix = TABLE(radices)[at];
@@ -64,10 +50,80 @@ KERNEL
         twiddles += span - span / radix;
         span /= radix;
     }
-    for (int i = 0; i < length; i++) {
-        __local const Real *from = reals + 2 * LANES * TABLE(order)[i];
-        // Lanes past the last line repeat it, and write the same values again.
-        UNROLL for (int lane = 0; lane < LANES; lane++)
-            store(ctx, pieces[lane], i, (Pair)(from[lane], from[LANES + lane]));
+}
+
+// Turns LANES runs of different lines into LANES elements of all of them, and back.
+INLINE void transpose(Lanes *tile)
+{
+    UNROLL for (int round = 1; round < LANES; round *= 2) {
+        Complex next[LANES / 2];
+        UNROLL for (int k = 0; k < LANES / 2; k++) next[k] = unzipped(tile[2 * k], tile[2 * k + 1]);
+        UNROLL for (int k = 0; k < LANES / 2; k++) tile[k] = next[k].re, tile[k + LANES / 2] = next[k].im;
+    }
+}
+
+// Lines are read and written in tiles of LANES runs. Place `at` of run k is element ELEMENT_OF of line LANE_OF.
+#define BY_ELEMENTS (COLUMNS || SPLIT)
+#define LANE_OF(k, at) (BY_ELEMENTS ? at : k)
+#define ELEMENT_OF(k, at) (start + (BY_ELEMENTS ? k : at))
+#define FOR_RUNS(k) PRAGMA(unroll 1) for (int k = 0; k < (BY_ELEMENTS ? count : LANES); k++)
+#define FOR_PLACES(at) for (int at = 0; at < (BY_ELEMENTS ? LANES : count); at++)
+
+KERNEL
+{
+    CONTEXT;
+    __local Complex memory[CAPACITY];
+    __local Complex *line = memory;
+    const int length = ARG(length), first = get_global_id(0) * LANES;
+    const int last = ARG(lines) * ARG(parts) - 1;
+    // Lanes past the last line repeat it, and write the same values again.
+    Piece pieces[LANES];
+    for (int lane = 0; lane < LANES; lane++) pieces[lane] = piece_of(ctx, MIN(first + lane, last), length);
+    Lanes tile[2][LANES], *const re = tile[0], *const im = tile[1];
+
+    for (int start = 0; start < length; start += LANES) {
+        const int count = MIN(LANES, length - start);
+        FOR_RUNS(k) {
+            Complex run;
+            if (load_run(ctx, pieces[LANE_OF(k, 0)].b, ELEMENT_OF(k, 0), &run)) re[k] = run.re, im[k] = run.im;
+            else FOR_PLACES(at) {
+                const Pair value = load(ctx, pieces[LANE_OF(k, at)], ELEMENT_OF(k, at));
+                ((Real *)re)[k * LANES + at] = value.x, ((Real *)im)[k * LANES + at] = value.y;
+            }
+        }
+        if (!BY_ELEMENTS) { PRAGMA(unroll 1) for (int part = 0; part < 2; part++) transpose(tile[part]); }
+        for (int k = 0; k < count; k++) line[start + k] = (Complex){re[k], im[k]};
+    }
+
+    for (int turn = 0;; turn++) {
+        transform(ctx, line, length);
+#ifdef FILTER_T
+        if (turn) break;
+        // A convolution: the conjugate of the product is transformed again.
+        for (int i = 0; i < length; i++) {
+            const Complex value = line[TABLE(order)[i]];
+            line[length + i] = weighted((Complex){value.re, -value.im}, TABLE(filter), i, true);
+        }
+        line += length;
+#else
+        break;
+#endif
+    }
+
+    const int wanted = SPLIT ? length : ARG(kept);
+    for (int start = 0; start < wanted; start += LANES) {
+        const int count = MIN(LANES, wanted - start);
+        for (int k = 0; k < count; k++) {
+            const Complex value = line[TABLE(order)[start + k]];
+            re[k] = value.re, im[k] = value.im;
+        }
+        if (!BY_ELEMENTS) { PRAGMA(unroll 1) for (int part = 0; part < 2; part++) transpose(tile[part]); }
+        FOR_RUNS(k) {
+            if (store_run(ctx, pieces[LANE_OF(k, 0)].b, ELEMENT_OF(k, 0), (Complex){re[k], im[k]})) continue;
+            FOR_PLACES(at) {
+                const Pair value = (Pair)(((Real *)re)[k * LANES + at], ((Real *)im)[k * LANES + at]);
+                store(ctx, pieces[LANE_OF(k, at)], ELEMENT_OF(k, at), value);
+            }
+        }
     }
 }
