@@ -42,7 +42,7 @@ def _numbered(image: Value, connectivity: int, paired: bool) -> Value:
 
 
 def _labels(numbered: Value, kind: _Kind, dtype: DType) -> Value:
-    return Forest(numbered.device, *kind).painted(numbered, dtype, 0)
+    return Forest(numbered.device, *kind).painted(numbered, dtype)
 
 
 def _tallies(numbered: Value, kind: _Kind, capacity: int) -> Value:

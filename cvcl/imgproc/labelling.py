@@ -55,12 +55,12 @@ class Forest:
         """The forest in which each segment holds its answer. Given `roots` and their counts `before`, a label."""
         return self._updated("settle", forest, {}, tables=tables)
 
-    def painted(self, settled: Value, dtype: DType, background: int) -> Value:
+    def painted(self, settled: Value, dtype: DType) -> Value:
         return gather(
             "imgproc/regions/labelling.cl:paint",
             shape=(self.rows, self.cols),
             dtype=dtype,
-            macros=self.macros | {"BACKGROUND": background},
+            macros=self.macros,
             args=self.args,
             tables={"forest": settled},
             has_run=True,
@@ -69,13 +69,7 @@ class Forest:
         )
 
 
-def root_indices(mask: Value, connectivity: int = 8) -> Value:
-    """For each non-zero pixel, the row-major index of its component's first pixel, as int32; elsewhere -1."""
-    forest = Forest(checked_mask("image", mask).device, mask.rows, mask.cols)
-    return forest.painted(forest.settled(forest.joined(mask, connectivity)), types.S32, -1)
-
-
 def hysteresis(levels: Value, connectivity: int = 8) -> Value:
     """255 on the components of non-zero pixels that hold a value over 1, and 0 elsewhere, as uint8."""
     forest = Forest(checked_mask("image", levels).device, levels.rows, levels.cols, seeded=True)
-    return forest.painted(forest.settled(forest.joined(levels, connectivity)), types.U8, 0)
+    return forest.painted(forest.settled(forest.joined(levels, connectivity)), types.U8)

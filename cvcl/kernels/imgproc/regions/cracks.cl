@@ -121,7 +121,8 @@ KERNEL
 #endif
 
 #ifdef USE_walk
-// What `widen` ends in, by one work-item that visits each crack twice: far less work for a few cores.
+// What `widen` ends in, by one work-item that visits each crack twice: far less work for a few cores. It also keeps
+// each crack's own number of points.
 KERNEL
 {
     CONTEXT;
@@ -134,7 +135,7 @@ KERNEL
         do left += out[crack].w; while ((crack = out[crack].x) != head);
         do {
             const int4 link = out[crack];
-            out[crack] = (int4)(-1, head, crack == head ? 0 : left, 0);
+            out[crack] = (int4)(-1, head, crack == head ? 0 : left, link.w);
             left -= link.w, crack = link.x;
         } while (crack != head);
     }
@@ -167,6 +168,7 @@ KERNEL
     CONTEXT;
     FOR_CRACKS(crack) {
         const int4 cycle = WINDOWS(cycles)[crack];
+        if (LOOPS && !cycle.w) continue;
         __global const int *span = SPAN(TABLE(directory), cycle.y);
         __global int2 *out = (__global int2 *)DST + span[0] + (cycle.y == crack ? 0 : span[1] - cycle.z);
         Way way;

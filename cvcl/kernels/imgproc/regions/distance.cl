@@ -23,11 +23,11 @@ KERNEL
     COLUMNS;
     if (band >= ARG(bands)) return;
     uint bits[BATCH] RUN_ALIGNED;
-    SRC_T pixels[BATCH] RUN_ALIGNED;
+    SRC_T spare[BATCH] RUN_ALIGNED;
     FOR_RUN(i, n, BATCH) bits[i] = 0;
     const int count = MIN(32, SRC_ROWS - band * 32);
     for (int row = 0; row < count; row++) {
-        SRC_RUN(x, band * 32 + row, BATCH == 1 ? 1 : n, pixels);
+        const SRC_T *pixels = SRC_PEEK(x, band * 32 + row, BATCH == 1 ? 1 : n, spare);
         FOR_RUN(i, n, BATCH) bits[i] |= pixels[i] ? 0 : 1u << row;
     }
     FOR_RUN(i, n, BATCH) DST[AT(band)] = bits[i];

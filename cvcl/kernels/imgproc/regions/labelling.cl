@@ -64,7 +64,7 @@ KERNEL
 #endif
 
 #ifdef USE_settle
-// Gives every segment its answer, as ~parent: the number of its component, or the index of its root pixel.
+// Gives every segment its answer, as ~parent: the number of its component.
 KERNEL
 {
     CONTEXT;
@@ -74,15 +74,13 @@ KERNEL
             int answer = root;
 #if SEEDED
             // Other roots stay as they are, and painting tells the two apart by sign.
-#elif defined(ROOTS_T)
-            if (root >= 0) answer = ~(TABLE(before)[cell] + popcount(TABLE(roots)[cell] & bits_below(BIT(root))) + 1);
 #else
-            if (root >= 0) answer = ~(cell / ARG(across) * ARG(cols) + cell % ARG(across) * 32 + BIT(root));
+            if (root >= 0) answer = ~(TABLE(before)[cell] + popcount(TABLE(roots)[cell] & bits_below(BIT(root))) + 1);
 #endif
             POKE(DST + PLACE(node), answer);
         }
     }
-#ifdef ROOTS_T
+#if !SEEDED
     const int last = (ARG(plane) >> PAIRED) - 1;
     if (!get_global_id(0)) DST[(DST_ROWS - 1) * ARG(plane)] = TABLE(before)[last] + popcount(TABLE(roots)[last]) + 1;
 #endif
@@ -99,12 +97,31 @@ INLINE DST_T FN(answer)(CTX, int column, int start, int y)
 INLINE void FN(paint)(CTX, int x, int y, DST_T *out)
 {
     const uint word = TABLE(forest)[y * ARG(across) + (x >> 5)];
-    *out = word >> (x & 31) & 1 ? FN(answer)(ctx, x >> 5, segment_start(word, x & 31), y) : BACKGROUND;
+    *out = word >> (x & 31) & 1 ? FN(answer)(ctx, x >> 5, segment_start(word, x & 31), y) : 0;
 }
 
 INLINE void FN(paint_run)(CTX, int x, int y, const int n, DST_T *out)
 {
-    FOR_RUN(i, n, RUN) out[i] = BACKGROUND;
+#if LOOPS
+    // Whole words are painted without loops, whose varying lengths a CPU would mispredict.
+    int done = 0;
+    const int head = MIN(x < 0 ? -x : -x & 31, n);
+    for (; done < head; done++) FN(paint)(ctx, CLAMP(x + done, 0, DST_COLS - 1), y, out + done);
+    for (; done + 32 <= n && x + done < DST_COLS; done += 32) {
+        const int column = (x + done) >> 5;
+        const uint16 bits = (uint16)1 << (uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+        int16 low = 0, high = 0;
+        for (uint rest = TABLE(forest)[y * ARG(across) + column]; rest; rest = later_segments(rest)) {
+            // Later segments paint over this one's answer.
+            const int16 answer = FN(answer)(ctx, column, lowest_bit(rest), y);
+            low = (bits & rest) != 0 ? answer : low, high = (bits & (rest >> 16)) != 0 ? answer : high;
+        }
+        vstore16(PASTE(PASTE(convert_, DST_T), 16)(low), 0, out + done);
+        vstore16(PASTE(PASTE(convert_, DST_T), 16)(high), 1, out + done);
+    }
+    for (; done < n; done++) FN(paint)(ctx, CLAMP(x + done, 0, DST_COLS - 1), y, out + done);
+#else
+    FOR_RUN(i, n, RUN) out[i] = 0;
     for (int column = MAX(x, 0) >> 5; column <= MIN(x + n - 1, DST_COLS - 1) >> 5; column++) {
         const uint word = TABLE(forest)[y * ARG(across) + column];
         const int shift = column * 32 - x;
@@ -112,13 +129,9 @@ INLINE void FN(paint_run)(CTX, int x, int y, const int n, DST_T *out)
         for (; rest; rest = later_segments(rest)) {
             const int bit = lowest_bit(rest), from = shift + bit, count = popcount(rest ^ later_segments(rest));
             const DST_T answer = FN(answer)(ctx, column, segment_start(word, bit), y);
-#if WIDE
             FOR_RUN(i, n, RUN) out[i] = (uint)(i - from) < (uint)count ? answer : out[i];
-#else
-            if (count == 32) { EACH(i, 32) out[from + i] = answer; }
-            else for (int i = 0; i < count; i++) out[from + i] = answer;
-#endif
         }
     }
+#endif
 }
 #endif
