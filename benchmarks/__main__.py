@@ -20,6 +20,8 @@ from benchmarks.case import CASES, SIZES, Frame
 def _show_cv2_the_gpu() -> None:
     """With PoCL installed beside NVIDIA's driver, cv2 finds no device until the loader lists only that driver."""
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    # Without its pool, cv2 allocates each result anew on NVIDIA, which would flatter cvcl.
+    os.environ.setdefault("OPENCV_OPENCL_BUFFERPOOL_LIMIT", "4096MB")
     if Path("/dev/nvidiactl").exists() and not os.environ.get("CVCL_DEVICE"):
         folder = Path(tempfile.gettempdir(), f"cvcl-vendors-{os.getuid()}")
         folder.mkdir(0o700, exist_ok=True)

@@ -221,7 +221,17 @@ def _(*images: Any) -> Any:
         first, second = image.clone(), image.clone()
         pointers = npp.array(ctypes.c_void_p, [row.data_ptr() for row in table])
         calls += [
-            npp.call("nppiWarpAffine_8u_C3R", image, size, whole, first, whole, matrix.ctypes, LINEAR),
+            npp.call(
+                "nppiWarpAffine_8u_C3R",
+                npp.pointer(image),
+                size,
+                npp.step(image),
+                whole,
+                first,
+                whole,
+                matrix.ctypes,
+                LINEAR,
+            ),
             npp.call("nppiRGBToHSV_8u_C3R", first, second, size),
             npp.call("nppiLUTPalette_8u_C3R", second, first, size, pointers, 8),
             npp.call("nppiHSVToRGB_8u_C3R", first, second, size),

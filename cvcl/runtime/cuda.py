@@ -65,12 +65,11 @@ class Bridge:
     """The CUDA side of one OpenCL device."""
 
     def __init__(self, device: Device) -> None:
-        import pyopencl._cl
+        from cvcl.runtime.direct import loader
 
         self.device = device
         self.driver = ctypes.CDLL("libcuda.so.1")
-        # Looking through pyopencl's own module finds the loader that it uses.
-        self.opencl = ctypes.CDLL(pyopencl._cl.__file__)
+        self.opencl = loader()
         self.call("cuInit", 0)
         self.ordinal = self._ordinal()
         self._context = c_void_p()

@@ -6,6 +6,7 @@ import ctypes
 import math
 import os
 import sqlite3
+import sys
 import threading
 import time
 import warnings
@@ -16,14 +17,13 @@ import numpy as np
 import pyopencl as cl
 
 from cvcl.errors import bad, error
-from cvcl.runtime import profiling
+from cvcl.runtime import direct, profiling
 from cvcl.runtime.memory import MAILBOX, Pool, aligned_bytes
 from cvcl.runtime.transfer import Transfers
 
 MAX_PROGRAMS = 2048
 # The host runs at most twice this many launches ahead of the device.
 LAUNCHES_AHEAD = 256
-_LOCATION_HOST_NV = 1
 _PROBE = "__kernel void run(__global uchar *bytes, int value) { bytes[0] = value; }"
 
 
@@ -72,6 +72,9 @@ class Device:
         self.lock: Any = threading.RLock()
         self._programs: dict[str, Kernel] = {}
         self.mailboxes: dict[int, tuple[Any, cl.Buffer]] = {}
+        self._enqueue: Callable[..., Any] = cl.enqueue_nd_range_kernel
+        if self.platform == "NVIDIA CUDA" and sys.platform == "linux":
+            self._enqueue = direct.enqueue_without_event
         self._countdown = LAUNCHES_AHEAD
         self._marker: cl.Event | None = None
         self.transfers = Transfers(self)
@@ -111,7 +114,7 @@ class Device:
         if self.shares_memory:
             return _HostBuffer(self, size)
         with self.lock:
-            if size == MAILBOX and "cl_nv_create_buffer" in self.handle.extensions:
+            if size == MAILBOX and "cl_nv_create_buffer" in self.handle.extensions and sys.platform == "linux":
                 return self._mailbox()
             buffer = cl.Buffer(self.context, cl.mem_flags.READ_WRITE, size)
             # Drivers commit memory at first use; doing it now makes a shortage show here, where it can be retried.
@@ -120,14 +123,7 @@ class Device:
 
     def _mailbox(self) -> Any:
         """A buffer that kernels write across the bus, which saves the 10 us of a read command."""
-        lookup = ctypes.CDLL(cl._cl.__file__).clGetExtensionFunctionAddressForPlatform
-        lookup.restype = pointer = ctypes.c_void_p
-        address = lookup(pointer(self.handle.platform.int_ptr), b"clCreateBufferNV")
-        create = ctypes.CFUNCTYPE(pointer, pointer, *[ctypes.c_uint64] * 3, pointer, pointer)(address)
-        memory = create(self.context.int_ptr, cl.mem_flags.READ_WRITE, _LOCATION_HOST_NV, MAILBOX, None, None)
-        if not memory:
-            raise MemoryError
-        buffer: Any = cl.Buffer.from_int_ptr(memory, retain=False)
+        buffer = direct.buffer_on_host(self.context, self.handle, MAILBOX)
         # A map of it is the memory itself, and stays valid. Few mailboxes are ever in use at once, so all are kept.
         mapped = cl.enqueue_map_buffer(self.queue, buffer, cl.map_flags.READ, 0, (MAILBOX,), np.dtype(np.uint8))[0]
         self.mailboxes[id(buffer)] = mapped, buffer
@@ -175,11 +171,11 @@ class Device:
                 if profiling.active:
                     self._timed(kernel, size, group)
                     return
-                event = _enqueue(self.queue, handle, size, group)
+                self._enqueue(self.queue, handle, size, group)
                 self._countdown -= 1
                 if not self._countdown:
                     self._countdown = LAUNCHES_AHEAD
-                    earlier, self._marker = self._marker, event
+                    earlier, self._marker = self._marker, cl.enqueue_marker(self.queue)
                     if earlier is not None:
                         earlier.wait()
             except cl.Error as failure:
@@ -188,7 +184,8 @@ class Device:
     def _timed(self, kernel: Kernel, size: tuple[int, ...], group: tuple[int, ...]) -> None:
         self.queue.finish()
         start = time.perf_counter()
-        _enqueue(self.queue, kernel.handle, size, group).wait()
+        self._enqueue(self.queue, kernel.handle, size, group)
+        self.queue.finish()
         launch = profiling.Launch(kernel.stages, math.prod(size), time.perf_counter() - start)
         for records in profiling.active:
             records.launches.append(launch)
@@ -212,6 +209,9 @@ class Device:
     def abandon(self) -> None:
         """Refuse all further use: the driver's threads did not survive a fork."""
         self.lock = _FORKED
+        # The child shares the driver's state with its parent, whose queue breaks if the child releases any of it.
+        self.pool.cap = self.transfers.pinned.cap = sys.maxsize
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self))
 
 
 class _HostBuffer(cl.Buffer):
@@ -239,6 +239,5 @@ class _Forked:
 
 
 _FORKED = _Forked()
-_enqueue = cl.enqueue_nd_range_kernel
 # catch_warnings changes process-wide state.
 _building = threading.Lock()

@@ -3,6 +3,7 @@ import gc
 import numpy as np
 import psutil
 import pytest
+from pyopencl import enqueue_nd_range_kernel
 from support import assert_matches
 
 import cvcl as cv
@@ -64,8 +65,8 @@ def test_kept_results_pin_no_more_than_the_cap(monkeypatch):
 
 
 def test_a_loop_that_never_reads_does_not_queue_without_bound(monkeypatch):
-    events, enqueue = [], device._enqueue
-    monkeypatch.setattr(device, "_enqueue", lambda *args: events.append(enqueue(*args)) or events[-1])
+    events = []
+    monkeypatch.setattr(selection.current(), "_enqueue", lambda *args: events.append(enqueue_nd_range_kernel(*args)))
     frame = cv.UMat(np.zeros((700, 700), np.uint8))
     for _ in range(5 * device.LAUNCHES_AHEAD):
         cv.bitwise_not(frame, dst=frame)

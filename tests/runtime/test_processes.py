@@ -39,7 +39,7 @@ def run(tmp_path):
         environment = os.environ | {"PYTHONPATH": path} | environment
         command = [sys.executable, "-W", "ignore::DeprecationWarning", script]
         done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
-        assert (done.returncode, done.stderr) == (0, "")
+        assert (done.returncode, done.stderr) == (0, ""), done.stderr
         return done.stdout.strip()
 
     return run
@@ -58,7 +58,8 @@ def test_workers_of_a_parent_that_only_imported(run, method):
     assert run(body) == "[1, 2, 3, 4, 5, 6] 10"
 
 
-def test_use_after_a_fork_raises_and_the_parent_goes_on(run):
+@pytest.mark.parametrize("leave", ["os._exit", "sys.exit"])
+def test_use_after_a_fork_raises_and_the_parent_goes_on(run, leave):
     body = """
     frame = cv.UMat(np.ones((400, 400), np.uint8))
     frozen = cv.fuse(cv.add).freeze(frame, frame)
@@ -67,10 +68,10 @@ def test_use_after_a_fork_raises_and_the_parent_goes_on(run):
         calls = [(work, 1), (cv.add, frame, frame), (frame.get,), (cv.UMat, np.ones(3)), (cv.ocl.finish,)]
         calls += [(cv.subtract, frame, frame), (frozen, frame, frame), (cv.ocl.devices,), (cv.minMaxLoc, frame)]
         print(all("spawn" in error_of(*call) for call in calls), flush=True)
-        sys.exit()
+        LEAVE(0)
     print(os.wait()[1], work(2))
     """
-    assert run(body) == "True\n0 3"
+    assert run(body.replace("LEAVE", leave)) == "True\n0 3"
 
 
 def test_first_use_from_many_threads_builds_once(run):
@@ -162,5 +163,5 @@ def test_without_float64(run):
 
 
 def test_past_the_largest_buffer_the_error_states_it_and_work_goes_on(run):
-    body = "print(error_of(cv.resize, np.ones((9, 9), np.uint8), (3000, 3000)), work(1))"
+    body = "print(error_of(cv.UMat, 3000, 3000, cv.CV_8U), work(1))"
     assert run(body, CVCL_LIMITS="buffer=4000000").endswith("is 4,000,000 2")
