@@ -212,7 +212,8 @@ class _Writer:
             values = [f"in{k} + i * {stride}" for k, stride in enumerate(strides)]
             # Through `pixel`, because `out` may be a source.
             body = f"DST_T pixel[{cn}]; FN({stage.function})({', '.join([*values, 'pixel', *extra])});"
-            body += f" EACH(c, {cn}) out[i * {cn} + c] = pixel[c];"
+            # With a 32-bit index, LLVM does not vectorise four channels.
+            body += f" EACH(c, {cn}) out[(long)i * {cn} + c] = pixel[c];"
         elif self._is_flat(at):
             values = [f"in{k}[{'i' if stride else 0}]" for k, stride in enumerate(strides)]
             body = f"out[i] = FN({stage.function})({', '.join(values + extra)});"

@@ -66,7 +66,9 @@ class Fused:
         given = (*(images if isinstance(images, (list, tuple)) else [images]), *rest, *kwargs.values())
 
         def adopted(each: Any) -> Any:
-            return [adopted(item) for item in each] if isinstance(each, list) else _stand_in(tape, each, given)
+            if isinstance(each, list):
+                return [_stand_in(tape, item, given) for item in each]
+            return _stand_in(tape, each, given)
 
         images = adopted(list(images) if isinstance(images, tuple) else images)
         kwargs = {name: adopted(each) for name, each in kwargs.items()}

@@ -163,12 +163,13 @@ def readers_of(storage: Storage) -> list[Storage]:
     if state.tape is None:
         return []
     verdicts: dict[Node, bool] = {}
+    return [each for each in state.tape.waiting() if _reads(each.node[0], storage, verdicts)]
 
-    def reads(source: Any) -> bool:
-        if type(source) is not Node:
-            return source is storage
-        if source not in verdicts:
-            verdicts[source] = any(reads(each) for each, _ in source.refs)
-        return verdicts[source]
 
-    return [each for each in state.tape.waiting() if reads(each.node[0])]
+def _reads(source: Any, storage: Storage, verdicts: dict[Node, bool]) -> bool:
+    # Not a closure: one that calls itself is a cycle, which would keep the storage out of the pool.
+    if type(source) is not Node:
+        return source is storage
+    if source not in verdicts:
+        verdicts[source] = any(_reads(each, storage, verdicts) for each, _ in source.refs)
+    return verdicts[source]

@@ -24,6 +24,25 @@ def test_a_steady_loop_allocates_nothing(random_image):
     assert profile.launches and not profile.allocations and not profile.builds
 
 
+def test_results_go_back_to_the_pool_without_the_garbage_collector(random_image):
+    image = random_image((300, 400, 3))
+    calls = [
+        cv.bitwise_not,
+        cv.fuse(lambda a: cv.bitwise_not(a, dst=a + 1)),
+        lambda a: cv.fuse(cv.bitwise_not).batch([a]),
+    ]
+    gc.disable()
+    try:
+        for call in calls:
+            call(image)
+            with cv.profile() as profile:
+                for _ in range(20):
+                    call(image)
+            assert not profile.allocations
+    finally:
+        gc.enable()
+
+
 def test_the_pool_is_capped():
     pool = memory.Pool(bytearray, 1000)
     block = pool.take(400)

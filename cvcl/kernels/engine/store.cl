@@ -23,6 +23,10 @@
 #endif
 #define IN_WORDS (LINE_CN && LINE_BYTES % 4 == 0)
 
+#if IN_WORDS
+typedef union { CHUNK_T chunk[LINE_BYTES / CHUNK]; uint word[LINE_BYTES / 4]; RAW_T element[RUN * LINE_CN]; } FN(Line);
+#endif
+
 // How many pixels before the row's start its runs must begin, for each to start on a chunk.
 INLINE int FN(shift)(CTX, int y)
 {
@@ -36,10 +40,8 @@ INLINE int FN(shift)(CTX, int y)
 }
 
 #if IN_WORDS
-INLINE void FN(store_line)(CTX, long start, const T *in)
+INLINE void FN(store_line)(CTX, long start, const FN(Line) line)
 {
-    union { CHUNK_T chunk[LINE_BYTES / CHUNK]; uint word[LINE_BYTES / 4]; RAW_T element[RUN * LINE_CN]; } line;
-    EACH(i, RUN) { EACH(c, LINE_CN) line.element[i * LINE_CN + c] = PACK(T, in[i * CN + c]); }
     __global uchar *to = BUFFER + start;
     if (!(start & (CHUNK - 1))) {
         EACH(k, LINE_BYTES / CHUNK) ((__global CHUNK_T *)to)[k] = line.chunk[k];
@@ -73,12 +75,25 @@ INLINE void FN(store)(CTX, int x, int y, const int n, const T *in, const bool pl
     __global uchar *row = BUFFER + offset;
 #if WIDE
 #if IN_WORDS
-    if (x >= 0 && x + RUN <= COLS) {
-        EACH(c, CN / LINE_CN) FN(store_line)(ctx, offset + c * C_STEP, in + c);
-        return;
-    }
+    EACH(k, CN / LINE_CN) {
+        FN(Line) line;
+        EACH(i, RUN) { EACH(c, LINE_CN) line.element[i * LINE_CN + c] = PACK(T, in[i * CN + k + c]); }
+#if PTX
+        // Were the row's ends to use the elements, all would keep a register each, and a stage's whole words would
+        // be taken apart and put together again.
+        if (ITEM < 4) { EACH(w, LINE_BYTES / 4) asm("" : "+r"(line.word[w])); }
 #endif
+        if (x >= 0 && x + RUN <= COLS) {
+            FN(store_line)(ctx, offset + k * C_STEP, line);
+            continue;
+        }
+        EACH(i, RUN) if ((uint)(x + i) < (uint)COLS) {
+            EACH(c, LINE_CN) ELEMENT(row, i, k + c) = line.element[i * LINE_CN + c];
+        }
+    }
+#else
     EACH(i, RUN) if ((uint)(x + i) < (uint)COLS) { EACH(c, CN) ELEMENT(row, i, c) = PACK(T, in[i * CN + c]); }
+#endif
 #elif INTERLEAVED
     FOR_RUN(e, n * CN, RUN * CN) ((__global RAW_T *)row)[e] = PACK(T, in[e]);
 #else
