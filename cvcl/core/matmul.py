@@ -36,6 +36,8 @@ class Epilogue(NamedTuple):
 PLAIN = Epilogue()
 # A matrix-vector product's largest work-group, and the rows, or runs of columns, that one covers.
 _VECTOR_GROUP, _VECTOR_LINES = 512, 4
+# On a CPU, the terms or the results that it takes at once.
+_LOOP_TERMS, _LOOP_RESULTS = 128, 2048
 
 
 def divisor(number: int) -> NDArray[np.uint32]:
@@ -56,7 +58,7 @@ def _in_memory(value: Value) -> bool:
 def _loaded(source: Value, work: DType, longest: int) -> tuple[Value, int]:
     """An operand as a kernel reads it, and the length of its runs."""
     length = min(longest, source.cols & -source.cols)
-    if _in_memory(source) and length < longest and not schedule_for(source.device).wide:
+    if _in_memory(source) and not schedule_for(source.device).wide:
         # A CPU reads runs from any address.
         return converted(source, work), longest
     if not _in_memory(source) or length == 1:
@@ -99,6 +101,7 @@ class _Result(NamedTuple):
         args: Args,
         tables: Tables,
         rereads: int = 1,
+        reach: int = 16,
     ) -> Value:
         """The result, as one of gemm.cl's kernels writes it."""
         work = types.float_for(self.dtype)
@@ -120,19 +123,29 @@ class _Result(NamedTuple):
             args={**numbers, **args},
             tables={**tables, **self.epilogue.tables},
             rereads=rereads,
-            reach=16,
+            reach=reach,
         )
 
 
+def _by_vector_loops(matrix: Value, vector: Value, k_along: bool, result: _Result) -> Value:
+    outputs, span = result.m * result.n, _LOOP_TERMS if k_along else _LOOP_RESULTS
+    share = 16 if k_along else min(-(-outputs // (16 * matrix.device.compute_units)) * 16, span)
+    macros, args = {"K_ALONG": k_along, "SPAN": span}, {"share": share}
+    return result.by("gemv_loops", [matrix, vector], -(-outputs // share), 1, macros, args, {}, reach=span)
+
+
 def _by_vector(a: Matrix, b: Matrix, k: int, result: _Result) -> Value | None:
-    """A matrix-vector product, if this is one that is large enough to fill a GPU without splitting its terms."""
+    """A matrix-vector product, if this is one with many terms and, on a GPU, enough results to fill it."""
     device, work = a.value.device, types.float_for(result.dtype)
     matrix, vector, k_along = (
         (a.value, b.value, not a.transposed) if result.n == 1 else (b.value, a.value, b.transposed)
     )
+    if k < 256 or min(result.m, result.n) > 1 or result.batches > 1 or not _in_memory(vector):
+        return None
+    if not schedule_for(device).wide:
+        return _by_vector_loops(converted(matrix, work), converted(alias(vector, (1, k)), work), k_along, result)
     group = floor_power_of_two(min(_VECTOR_GROUP, device.max_group))
-    able = schedule_for(device).wide and min(group, k) >= 256
-    if not able or min(result.m, result.n) > 1 or result.batches > 1 or not _in_memory(vector):
+    if group < 256:
         return None
     matrix, length = _loaded(matrix, work, 16 // work.itemsize)
     groups = -(-result.m * result.n // (_VECTOR_LINES * (1 if k_along else length)))

@@ -70,7 +70,7 @@ TILES += [(tile, False) for tile in matmul_tiles.CPU.tiles]
 )
 def test_every_tile(rng, monkeypatch, schedule, tile, wide, flags, size, parts):
     device = schedule(wide)
-    if not matmul_tiles.fits(device, tile, 4) or not (wide or device.is_cpu):
+    if not matmul_tiles.fits(device, tile, 4) or (schedules.schedule_for(device).wide and not wide):
         pytest.skip("the tile is not for this device")
     monkeypatch.setattr(matmul, "cut_for", lambda *_: matmul_tiles.Cut(tile, parts, 0))
     check(*operands(rng, *size, flags), flags)
@@ -78,8 +78,10 @@ def test_every_tile(rng, monkeypatch, schedule, tile, wide, flags, size, parts):
 
 @pytest.mark.parametrize("flags", [0, 7])
 @pytest.mark.parametrize("size", [(2404, 1, 300), (1, 2404, 300), full((2401, 1, 301)), full((1, 2402, 302))])
-def test_matrix_times_vector(rng, schedule, size, flags):
-    schedule(True)
+@pytest.mark.parametrize("wide", [True, False])
+def test_matrix_times_vector(rng, schedule, size, flags, wide):
+    if schedules.schedule_for(schedule(wide)).wide and not wide:
+        pytest.skip("the kernel is not for this device")
     check(*operands(rng, *size, flags), flags)
 
 

@@ -1,5 +1,6 @@
 // Batches of matrix products. A work-group computes BM by BN results, BK terms at a time, and a work-item TM by TN of
 // them. With SLICES, that many work-items share each block's terms.
+#include "core/prefetch.h"
 #include "core/quotient.h"
 #include "core/epilogue.cl"
 
@@ -69,6 +70,39 @@ KERNEL
 }
 #endif
 
+#ifdef USE_gemv_loops
+// As gemv, for CPUs. A work-item has ARG(share) results, and keeps up to SPAN sums: theirs, or the parts of one.
+KERNEL
+{
+    CONTEXT;
+    const int first = get_global_id(0) * ARG(share), count = MIN(ARG(share), ARG(m) * ARG(n) - first);
+    WORK_T sums[SPAN] RUN_ALIGNED, spare[SPAN] RUN_ALIGNED, vector_spare[SPAN] RUN_ALIGNED;
+#if K_ALONG
+    for (int at = first; at < first + count; at++) {
+        FOR_RUN(i, SPAN, SPAN) sums[i] = 0;
+        for (int k = 0; k < SRC1_COLS; k += SPAN) {
+            const int n = MIN(SPAN, SRC1_COLS - k);
+            const WORK_T *entries = SRC_PEEK(k, at, n, spare), *factors = SRC1_PEEK(k, 0, n, vector_spare);
+            FOR_RUN(i, n, SPAN) sums[i] = FMA(WORK_T, entries[i], factors[i], sums[i]);
+        }
+        WORK_T sum = 0;
+        FOR_RUN(i, SPAN, SPAN) sum += sums[i];
+#else
+    FOR_RUN(i, count, SPAN) sums[i] = 0;
+    for (int k = 0; k < SRC1_COLS; k++) {
+        const WORK_T *entries = SRC_PEEK(first, k, count, spare);
+        WORK_T factor;
+        SRC1(k, 0, &factor);
+        FOR_RUN(i, count, SPAN) sums[i] = FMA(WORK_T, entries[i], factor, sums[i]);
+    }
+    for (int at = first; at < first + count; at++) {
+        WORK_T sum = sums[at - first];
+#endif
+        FN(emit)(ctx, 0, ARG(n) == 1 ? at : 0, ARG(n) == 1 ? 0 : at, &sum);
+    }
+}
+#endif
+
 #ifdef USE_gemm
 #define DOWN (BM / TM)
 #define ACROSS (BN / TN)
@@ -76,6 +110,10 @@ KERNEL
 #define LANES MIN(ACROSS, 8)
 #define A_SIZE (BK * (BM + PAD))
 #define STAGE_SIZE (A_SIZE + BK * (BN + PAD))
+// A CPU takes the first matrix's factors one at a time, so that panel need not be turned.
+#define A_BY_SIDE (LOOPS && VM == 1 && !A_TRANSPOSED)
+#define A_SIDE_STEP (A_BY_SIDE ? A_SIZE / BM : 1)
+#define A_K_STEP (A_BY_SIDE ? 1 : BM + PAD)
 #define VECTOR_T PASTE(WORK_T, VN)
 #if LOOPS
 #define PANEL_LOOP(i, count) for (int i = 0; i < (count); i++)
@@ -85,17 +123,25 @@ KERNEL
 
 #define PANEL(name) FN(name##_a)
 #define SIDE BM
+#define BY_SIDE A_BY_SIDE
 #define K_ALONG !A_TRANSPOSED
 #define LOAD_N A_LOAD
 #define READ SRC
 #define READ_RUN SRC_RUN
+#ifdef SRC_BUFFER
+#define STORED_ROW(y) SRC_BUFFER + SRC_ROW(y)
+#endif
 #include "core/gemm_panel.cl"
 #define PANEL(name) FN(name##_b)
 #define SIDE BN
+#define BY_SIDE 0
 #define K_ALONG B_TRANSPOSED
 #define LOAD_N B_LOAD
 #define READ SRC1
 #define READ_RUN SRC1_RUN
+#ifdef SRC1_BUFFER
+#define STORED_ROW(y) SRC1_BUFFER + SRC1_ROW(y)
+#endif
 #include "core/gemm_panel.cl"
 
 // A work-item's rows and columns come in runs of VM and VN, interleaved with its neighbours'.
@@ -107,12 +153,12 @@ typedef struct { WORK_T left[TM]; VECTOR_T right[TN / VN]; } FN(Factors);
 
 INLINE void FN(factors)(__local const WORK_T *a, __local const WORK_T *b, int k, FN(Factors) *out)
 {
-    a += k * SLICES * (BM + PAD);
+    a += k * SLICES * A_K_STEP;
     b += k * SLICES * (BN + PAD);
 #if VM > 1
     EACH(i, TM / VM) PASTE(vstore, VM)(*(__local const PASTE(WORK_T, VM) *)(a + ROW_OF(i * VM)), i, out->left);
 #else
-    EACH(i, TM) out->left[i] = a[ROW_OF(i)];
+    EACH(i, TM) out->left[i] = a[ROW_OF(i) * A_SIDE_STEP];
 #endif
     EACH(j, TN / VN) out->right[j] = *(__local const VECTOR_T *)(b + COLUMN_OF(j));
 }
@@ -164,7 +210,8 @@ KERNEL
             FN(fetch_b)(ctx, item, b_top, n0, ARG(n), k0, false, 0, held_b);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        __local const WORK_T *a = stages + stage + slice * (BM + PAD) + row;
+        FN(expect_a)(ctx, item, a_top, m0, k0 + BK), FN(expect_b)(ctx, item, b_top, n0, k0 + BK);
+        __local const WORK_T *a = stages + stage + slice * A_K_STEP + row * A_SIDE_STEP;
         __local const WORK_T *b = stages + stage + A_SIZE + slice * (BN + PAD) + column;
         // A panel's last term waits for the next turn, where it fills the time that local memory takes.
         FN(Factors) now;

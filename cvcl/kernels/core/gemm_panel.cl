@@ -1,5 +1,6 @@
 // Moving one operand's panel, SIDE by BK, through registers into local memory, where it lies as [k][side].
-// Needs: PANEL(name), SIDE, K_ALONG (whether k runs along the source's rows), LOAD_N, READ and READ_RUN.
+// Needs: PANEL(name), SIDE, K_ALONG (whether k runs along the source's rows), LOAD_N, READ and READ_RUN; BY_SIDE (to
+// lie as [side][k] instead); and STORED_ROW if the source lies in memory.
 
 // Neighbouring work-items read neighbouring runs; along k only eight elements, which then fall in different banks.
 #if K_ALONG
@@ -32,11 +33,24 @@ INLINE void PANEL(fetch)(
     }
 }
 
+// Has a CPU's cache load what `fetch` will read for a panel, while other work goes on.
+INLINE void PANEL(expect)(CTX, uint item, int top, int start, int k0)
+{
+#if LOOPS && defined(STORED_ROW)
+    PANEL_LOOP(line, LINES) PANEL_LOOP(run, RUNS) {
+        const int x = RUN_AT(item, run) + (K_ALONG ? k0 : start), y = LINE_AT(item, line) + (K_ALONG ? start : k0);
+        PREFETCH((__global const WORK_T *)(STORED_ROW(top + y)) + x);
+    }
+#endif
+}
+
 INLINE void PANEL(place)(uint item, const WORK_T *held, __local WORK_T *panel)
 {
     PANEL_LOOP(line, LINES) PANEL_LOOP(run, RUNS) {
         const WORK_T *in = held + (line * RUNS + run) * LOAD_N;
-#if K_ALONG
+#if K_ALONG && BY_SIDE
+        EACH(i, LOAD_N) panel[LINE_AT(item, line) * A_SIDE_STEP + RUN_AT(item, run) + i] = in[i];
+#elif K_ALONG
         EACH(i, LOAD_N) panel[(RUN_AT(item, run) + i) * (SIDE + PAD) + LINE_AT(item, line)] = in[i];
 #elif LOAD_N == 1
         panel[LINE_AT(item, line) * (SIDE + PAD) + RUN_AT(item, run)] = in[0];
@@ -51,6 +65,8 @@ INLINE void PANEL(place)(uint item, const WORK_T *held, __local WORK_T *panel)
 #undef RUNS
 #undef PANEL
 #undef SIDE
+#undef BY_SIDE
+#undef STORED_ROW
 #undef K_ALONG
 #undef LOAD_N
 #undef READ
