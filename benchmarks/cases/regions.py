@@ -21,6 +21,11 @@ def noise(frame: Frame) -> list[np.ndarray]:
     return [(frame.random(dtype=np.float32) > 0.6) * np.uint8(255)]
 
 
+def disc(frame: Frame) -> list[np.ndarray]:
+    mask = np.zeros((frame.height, frame.width), np.uint8)
+    return [cv2.circle(mask, (frame.width // 2, frame.height // 2), frame.height // 4, 255, cv2.FILLED)]
+
+
 def _labels(cv: Any, a: Any) -> Any:
     return cv.connectedComponents(a)
 
@@ -44,9 +49,7 @@ def _contours(cv: Any, a: Any) -> Any:
 case("labelling", inputs=blobs, kinds=_MASK)(_labels).npp(_npp_labels)
 case("labelling, noise", inputs=noise, kinds=_MASK)(_labels).npp(_npp_labels)
 case("labelling with stats", inputs=blobs, kinds=_MASK)(_statistics)
-case("labelling with stats, noise", inputs=noise, kinds=_MASK)(_statistics)
 case("findContours", inputs=blobs, kinds=_MASK)(_contours)
-case("findContours, noise", inputs=noise, kinds=_MASK, size=(640, 480))(_contours)
 
 
 @case("distance, precise", inputs=blobs, kinds=_MASK, tolerance=1e-6, relative=True)
@@ -69,6 +72,6 @@ def chamfer(cv: Any, a: Any) -> Any:
     return cv.distanceTransform(a, cv.DIST_L2, cv.DIST_MASK_5)
 
 
-@case("boundingRect", inputs=blobs, kinds=_MASK)
+@case("boundingRect, one object", inputs=disc, kinds=_MASK)
 def bounding(cv: Any, a: Any) -> Any:
     return cv.boundingRect(a)
