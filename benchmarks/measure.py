@@ -17,6 +17,8 @@ from benchmarks.case import Case, Frame
 # Sets of buffers used in turn, so that no cache serves them.
 SETS = 8
 ROUNDS = 5
+# Seconds. A call of cv2 on the CPU that takes longer is timed once, as it makes the reference.
+LONG_CALL = 0.3
 
 Calls = list[Callable[[], Any]]
 
@@ -116,10 +118,15 @@ def measure(case: Case, frame: Frame, interface: str, seconds: float, peers: boo
 
     torch = cuda() if peers or not case.with_cv2 else None
     tensors = sets(lambda each: torch.from_numpy(each).cuda()) if torch and case.peers else []
+    cpu_seconds = 0.0
     if case.expected:
         _check(case, result, case.expected(*arrays))
     elif case.with_cv2:
-        _check(case, result, case.work(cv2, *_placed(arrays, roi, np.copy, _sliced)))
+        copies = _placed(arrays, roi, np.copy, _sliced)
+        start = time.perf_counter()
+        expected = case.work(cv2, *copies)
+        cpu_seconds = time.perf_counter() - start
+        _check(case, result, expected)
     elif tensors:
         _check(case, result, case.peers["torch"](*tensors[0]))
     else:
@@ -133,7 +140,9 @@ def measure(case: Case, frame: Frame, interface: str, seconds: float, peers: boo
         return row
 
     times = row["peers"]
-    if case.with_cv2:
+    if cpu_seconds > LONG_CALL:
+        times["cv2"] = cpu_seconds * 1e6
+    elif case.with_cv2:
         times["cv2"] = microseconds([partial(case.work, cv2, *each) for each in sets(np.copy)], bool, seconds)
     if case.with_cv2 and cv2_has_gpu() and (case.round_trip or not on_host):
         try:
