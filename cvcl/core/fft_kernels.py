@@ -91,7 +91,9 @@ class LaneKernel:
             "radices": np.array([*radices, 1], np.int32),
             "order": order,
         }
-        return Setup("core/fourier/lanes.cl:fft", self.lanes, 1, macros, {"length": length}, tables, reach=2 * self.lanes)
+        return Setup(
+            "core/fourier/lanes.cl:fft", self.lanes, 1, macros, {"length": length}, tables, reach=2 * self.lanes
+        )
 
 
 class Shape(NamedTuple):
