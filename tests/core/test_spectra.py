@@ -10,6 +10,8 @@ from support import Guarded, assert_matches, full
 import cvcl as cv
 from cvcl.core import fft, fft_kernels
 from cvcl.engine.dispatch import run
+from cvcl.engine.schedule import schedule_for
+from cvcl.runtime import selection
 
 INVERSE, SCALE, ROWS = cv.DFT_INVERSE, cv.DFT_SCALE, cv.DFT_ROWS
 TO_COMPLEX, TO_REAL = cv.DFT_COMPLEX_OUTPUT, cv.DFT_REAL_OUTPUT
@@ -50,6 +52,17 @@ def packed(line):
 @pytest.mark.parametrize("dtype", [np.float32, full(np.float64)])
 def test_dft_matches_cv2(rng, shape, cn, flags, rows, dtype):
     check_dft(noise(rng, shape, cn, dtype), flags | rows)
+
+
+@pytest.mark.parametrize("shape", [(70, 128), (64, 105), (35, 98), (66, 97)])
+def test_lines_of_several_vectors(rng, shape):
+    if schedule_for(selection.current()).wide:
+        pytest.skip("only the kernel for CPUs moves elements in vectors")
+    for cn, flags in WAYS:
+        check_dft(noise(rng, shape, cn), flags)
+    src = noise(rng, (shape[0] & -2, shape[1] & -2))
+    assert_close(cv.dct(src), cv2.dct(src.astype(float)))
+    assert_close(cv.idct(src), cv2.idct(src.astype(float)))
 
 
 @pytest.mark.parametrize(("cn", "flags"), WAYS)
