@@ -28,10 +28,14 @@ def _add(m: int, n: int, k: int, flags: int = 0) -> None:
     product.reference(peer)
 
 
-_add(4096, 4096, 4096)
-_add(4096, 4096, 4096, 2)
+for transposes in range(4):
+    _add(4096, 4096, 4096, transposes)
 _add(1024, 1024, 1024)
 _add(1001, 1003, 999)
+_add(3001, 2003, 2501)
 _add(8192, 64, 4096)
+_add(64, 8192, 4096)
+_add(4096, 4096, 64)
 _add(16, 4096, 4096)
 _add(4096, 1, 4096)
+_add(128, 128, 65536)

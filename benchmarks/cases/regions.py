@@ -49,7 +49,9 @@ def _contours(cv: Any, a: Any) -> Any:
 case("labelling", inputs=blobs, kinds=_MASK)(_labels).npp(_npp_labels)
 case("labelling, noise", inputs=noise, kinds=_MASK)(_labels).npp(_npp_labels)
 case("labelling with stats", inputs=blobs, kinds=_MASK)(_statistics)
+case("labelling with stats, noise", inputs=noise, kinds=_MASK)(_statistics)
 case("findContours", inputs=blobs, kinds=_MASK)(_contours)
+case("findContours, noise", inputs=noise, kinds=_MASK, size=(640, 480))(_contours)
 
 
 @case("distance, precise", inputs=blobs, kinds=_MASK, tolerance=1e-6, relative=True)
@@ -72,6 +74,9 @@ def chamfer(cv: Any, a: Any) -> Any:
     return cv.distanceTransform(a, cv.DIST_L2, cv.DIST_MASK_5)
 
 
-@case("boundingRect, one object", inputs=disc, kinds=_MASK)
+@case("boundingRect", inputs=blobs, kinds=_MASK)
 def bounding(cv: Any, a: Any) -> Any:
     return cv.boundingRect(a)
+
+
+case("boundingRect, one object", inputs=disc, kinds=_MASK)(bounding.work)

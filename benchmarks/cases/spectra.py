@@ -1,6 +1,5 @@
 """Fourier and cosine transforms, and template matching."""
 
-import ctypes
 from typing import Any
 
 from benchmarks import npp
@@ -8,7 +7,7 @@ from benchmarks.case import Frame, case
 
 REAL, COMPLEX = ((1, "float32"), (1, "float64")), ((2, "float32"), (2, "float64"))
 CLOSE: dict[str, Any] = {"tolerance": 1e-5, "relative": True}
-SIZES = {"": None, " 4096": (4096, 4096), " prime": (2003, 1009)}
+SIZES = {"": None, " 1024": (1024, 1024), " 4096": (4096, 4096), " prime": (2003, 1009)}
 
 
 def _rfft2(a: Any) -> Any:
@@ -25,7 +24,7 @@ def _fft2(a: Any) -> Any:
 
 for label, size in SIZES.items():
     case(f"dft real{label}", kinds=REAL, size=size, **CLOSE)(lambda cv, a: cv.dft(a)).torch(_rfft2)
-case("dft complex", kinds=COMPLEX, **CLOSE)(lambda cv, a: cv.dft(a)).torch(_fft2)
+    case(f"dft complex{label}", kinds=COMPLEX, size=size, **CLOSE)(lambda cv, a: cv.dft(a)).torch(_fft2)
 
 
 @case("idft to real", kinds=COMPLEX, **CLOSE)
@@ -45,6 +44,11 @@ def dct(cv: Any, a: Any) -> Any:
     return cv.dct(a)
 
 
+@case("idct", kinds=REAL, **CLOSE)
+def idct(cv: Any, a: Any) -> Any:
+    return cv.idct(a)
+
+
 @case("mulSpectrums", inputs=2, kinds=(*REAL, *COMPLEX), **CLOSE)
 def product(cv: Any, a: Any, b: Any) -> Any:
     return cv.mulSpectrums(a, b, 0, conjB=True)
@@ -62,12 +66,9 @@ def _matching(side: int) -> None:
     @match.npp
     def _(image: Any, templ: Any) -> Any:
         out = image.new_empty((image.shape[0] - side + 1, image.shape[1] - side + 1, *image.shape[2:])).float()
-        kind, needed = npp.kind(image).replace("8u", "8u32f"), ctypes.c_size_t()
-        npp.call(f"nppiValidNormLevelGetBufferHostSize_{kind}R", npp.size(image), ctypes.byref(needed))
-        work = out.new_empty(needed.value // 4 + 1)
-        return npp.call(
-            f"nppiCrossCorrValid_NormLevel_{kind}R", image, npp.size(image), templ, npp.size(templ), out, work
-        )
+        name = f"nppiCrossCorrValid_NormLevel_{npp.kind(image).replace('8u', '8u32f')}R"
+        work = image.new_empty(8 * image.numel()).float()
+        return npp.call(name, image, npp.size(image), templ, npp.size(templ), out, work)
 
 
 _matching(8)
