@@ -44,6 +44,9 @@ class Schedule:
     unrolled_rows: int = 7
     # Private and global memory are one, so stages may read and write an image's rows in place of copies.
     flat_memory: bool = False
+    # The compiler does well with loops over interleaved channels. Otherwise their sources are prefetched, and they
+    # fill planes, which shuffles then join.
+    strides: bool = True
     # An unaligned run of more bytes than this loads 16 at a time. Shorter ones save shifts by loading 8, or 4.
     widest_from: int = 32
 
@@ -87,6 +90,8 @@ def schedule_for(device: Device) -> Schedule:
     if forced and forced not in _NAMED:
         raise bad("CVCL_SCHEDULE", forced, " or ".join(_NAMED))
     by_device = replace(CPU, flat_memory=True) if device.is_cpu else GPU
+    if device.is_cpu and device.platform.startswith("Intel"):
+        by_device = replace(by_device, strides=False)
     if device.platform == "NVIDIA CUDA":
         capability = 10 * device.handle.compute_capability_major_nv + device.handle.compute_capability_minor_nv
         by_device = replace(NVIDIA, ptx=capability)

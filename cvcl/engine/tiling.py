@@ -76,6 +76,11 @@ class Tiling:
         """A part's channel count, as the kernel sees it."""
         return 1 if self.unfolded > 1 else part.form.cn
 
+    def in_planes(self, part: Part) -> bool:
+        """Whether a point stage's loop fills a plane for each channel."""
+        by_pixel = part.stage is not None and part.stage.kind is Kind.POINT and not part.stage.elementwise
+        return by_pixel and not self.schedule.strides and 1 < self.cn(part) <= 4
+
     def _stride(self, part: Part) -> int:
         """Bytes from one pixel to the next within a line of memory."""
         planar = part.access is not None and part.access.pitch == 1
@@ -94,6 +99,9 @@ class Tiling:
             run = min(run, floor_power_of_two(6 * budget // max(map(self._stride, moved))))
         else:
             run = floor_power_of_two(budget // max(part.form.dtype.itemsize * self.cn(part) for part in self.images))
+            if any(part.stage and ("DIRECTION", -1) in part.stage.macros for part in self.parts) and not self.windows:
+                # A mirror's runs go backwards through memory, and each is slow to start.
+                run = max(run, min(4 * run, schedule.gather_run))
         if self.scattered:
             run = min(run, self._gather_run())
         if self.windows:
@@ -137,7 +145,10 @@ class Tiling:
         taps = sum(
             window.width + window.height if window.mid else window.width * window.height for window in self.windows
         )
-        return 16 if taps > 16 else max(64 // widest, 16)
+        # A window that works in its own pixels' type, as an extreme does, is little code for each tap.
+        stencils = [part.stage for part in self.parts if part.stage and part.stage.window]
+        narrow = not self.schedule.wide and all(dict(each.macros).get("WORK_T") is each.dtype for each in stencils)
+        return 16 if taps > 16 and not narrow else max(64 // widest, 16)
 
     @property
     def warm_up(self) -> int:

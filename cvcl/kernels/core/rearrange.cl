@@ -44,5 +44,9 @@ INLINE void FN(abut_run)(CTX, int x, int y, const int n, DST_T *out)
 // 1 on the diagonal, and 0 elsewhere.
 INLINE void FN(diagonal)(CTX, int x, int y, DST_T *out) { *out = x == y; }
 
-INLINE void FN(diagonal_run)(CTX, int x, int y, const int n, DST_T *out) { FOR_RUN(i, n, RUN) out[i] = x + i == y; }
+INLINE void FN(diagonal_run)(CTX, int x, int y, const int n, DST_T *out)
+{
+    FOR_RUN(i, n, RUN) out[i] = !LOOPS && x + i == y;
+    if (LOOPS && (uint)(y - x) < (uint)n) out[y - x] = 1;
+}
 #endif

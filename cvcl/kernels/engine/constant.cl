@@ -6,12 +6,15 @@ INLINE void FN(at)(CTX, int x, int y, DST_T *out)
 
 INLINE void FN(run)(CTX, int x, int y, const int n, DST_T *out)
 {
-#if LOOPS && DST_CN > 1
-    // Doubling what is there needs no shuffles.
-    FN(at)(ctx, x, y, out);
-    for (int done = DST_CN; done < n * DST_CN; done *= 2) {
-        FOR_RUN(e, MIN(done, n * DST_CN - done), RUN * DST_CN) out[done + e] = out[e];
-    }
+#if SHUFFLES && DST_CN > 1
+    // The pattern repeats after as many vectors as there are channels.
+    SIXTEEN_OF(DST_T);
+    Sixteen pattern[DST_CN];
+    EACH(e, 16 * DST_CN) pattern[e / 16][e % 16] = ARG(value)[e % DST_CN];
+    long i = 0;
+    PRAGMA(unroll 4)
+    for (; i + 16 <= n; i += 16) { EACH(k, DST_CN) SIXTEEN_AT(out + i * DST_CN + 16 * k) = pattern[k]; }
+    PRAGMA(clang loop vectorize(disable)) for (; i < n; i++) FN(at)(ctx, x, y, out + i * DST_CN);
 #else
     FOR_RUN(i, n, RUN) FN(at)(ctx, x, y, out + i * DST_CN);
 #endif

@@ -108,6 +108,11 @@ INLINE void FN(run)(CTX, int x, int y, const int n, T *out)
 // As `run`, but returns where the pixels are: in the image itself if that can serve, otherwise in `spare`.
 INLINE const T *FN(peek)(CTX, int x, int y, const int n, T *spare)
 {
+#if IN_PLACE && defined(PREFETCHES) && SHUFFLES && CN > 1
+    // Loads with a stride become masked ones, which the processor does not run ahead of.
+    const size_t next = (size_t)(BUFFER + FN(row_offset)(ctx, y)) + (long)(x + n) * X_STEP;
+    for (int at = 0; at < n * X_STEP; at += 64) __builtin_prefetch((const char *)(next + at), 0, 2);
+#endif
 #if IN_PLACE
     if (x >= 0 && x + n <= COLS) return (const T *)(size_t)(BUFFER + FN(row_offset)(ctx, y)) + (long)x * CN;
 #endif

@@ -19,6 +19,21 @@
 #define FOR_RUN(i, n, most) for (int i = 0; i < (n); i++)
 #endif
 
+// Vectors of sixteen, at any address, for the shuffles that a CPU's compiler does not find by itself.
+#if LOOPS && !MANY_CHANNELS && defined(__clang__)
+#define SHUFFLES 1
+#define SIXTEEN_OF(T) \
+    typedef T Sixteen __attribute__((ext_vector_type(16))); \
+    typedef struct __attribute__((packed, may_alias)) { Sixteen all; } SixteenAt
+#define SIXTEEN_AT(address) ((SixteenAt *)(address))->all
+#define FOUR_LANES(f, j, k) f(j, k), f(j + 1, k), f(j + 2, k), f(j + 3, k)
+#define ALL_LANES(f, k) FOUR_LANES(f, 0, k), FOUR_LANES(f, 4, k), FOUR_LANES(f, 8, k), FOUR_LANES(f, 12, k)
+// Lane j of the result is lane `lane(j, k)` of the 32 in a and b.
+#define SHUFFLE(a, b, lane, k) __builtin_shufflevector(a, b, ALL_LANES(lane, k))
+#else
+#define SHUFFLES 0
+#endif
+
 #if LOOPS
 #define RUN_ALIGNED __attribute__((aligned(64)))
 #else

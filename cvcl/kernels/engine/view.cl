@@ -24,9 +24,23 @@ INLINE void FN(view_run)(CTX, int x, int y, const int n, DST_T *out)
 #if DIRECTION > 0
     SRC_RUN(first, row, n, out);
 #else
+    // A copy even on a CPU, which reads memory much faster forwards.
     SRC_T mirrored[RUN * SRC_CN];
     SRC_RUN(first - (n - 1), row, n, mirrored);
-    FOR_RUN(i, n, RUN) { EACH(c, DST_CN) out[i * DST_CN + c] = mirrored[(n - 1 - i) * SRC_CN + c]; }
+#if SHUFFLES && DST_CN > 1
+    // As many pixels as fit a vector at a time. The next vector overwrites the lanes that are left over.
+#define MIRRORED(j, unused) ((32 - ((j) / DST_CN + 1) * DST_CN + (j) % DST_CN) % 16)
+    SIXTEEN_OF(DST_T);
+    long i = 0;
+    PRAGMA(unroll 4) for (; i <= n - (DST_CN + 15) / DST_CN; i += 16 / DST_CN) {
+        const Sixteen last = SIXTEEN_AT(mirrored + (n - i) * DST_CN - 16);
+        SIXTEEN_AT(out + i * DST_CN) = SHUFFLE(last, last, MIRRORED, 0);
+    }
+    PRAGMA(clang loop vectorize(disable)) for (; i < n; i++)
+#else
+    FOR_RUN(i, n, RUN)
+#endif
+    { EACH(c, DST_CN) out[i * DST_CN + c] = mirrored[(n - 1 - i) * SRC_CN + c]; }
 #endif
 }
 #endif

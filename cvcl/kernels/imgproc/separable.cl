@@ -4,8 +4,8 @@
 
 INLINE void FN(separable_row)(CTX, ROW, MID_T *out)
 {
-    // See sweep.cl: a known step of 1 can keep a CPU from vectorising extremes.
-    const int step = WIDE || FOLD == SUM ? PIXEL_STEP : ARG(step);
+    // See sweep.cl: a known step of 1 can keep a CPU from vectorising.
+    const int step = WIDE || (FOLD == SUM && !(LOOPS && PIXEL_STEP == 1)) ? PIXEL_STEP : ARG(step);
     *out = FN(along_row)(ctx, &ROW_TAP(0) - run_index, (RUN + HALO) * SRC_CN, step, run_index);
 }
 
