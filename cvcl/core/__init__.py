@@ -2,6 +2,7 @@
 
 from cvcl.core import standin as standin
 from cvcl.core.arithmetic import *
+from cvcl.core.axes import *
 from cvcl.core.border import *
 from cvcl.core.channels import *
 from cvcl.core.convert import *
@@ -12,6 +13,7 @@ from cvcl.core.gemm import *
 from cvcl.core.logic import *
 from cvcl.core.lookup import *
 from cvcl.core.maths import *
+from cvcl.core.norms import *
 from cvcl.core.rearrange import *
 from cvcl.core.rng import *
 from cvcl.core.scan import *
@@ -21,5 +23,3 @@ from cvcl.core.transform import *
 from cvcl.core.transpose import *
 from cvcl.core.umat import *
 from cvcl.core.utility import *
-from cvcl.core.axes import *
-from cvcl.core.norms import *

@@ -27,7 +27,7 @@ def _arguments(queue: int, kernel: int, size: tuple[int, ...], group: tuple[int,
 def enqueue_without_event(queue: Any, kernel: Any, size: tuple[int, ...], group: tuple[int, ...]) -> None:
     """pyopencl always asks for an event, which keeps the GPU idle for 1.4 us between kernels."""
     if status := loader().clEnqueueNDRangeKernel(*_arguments(queue.int_ptr, kernel.int_ptr, size, group)):
-        raise error(f"the device could not run a kernel: {cl.status_code.to_string(status, 'error %d')}")
+        raise error(f"the device could not run a kernel: OpenCL error {status}")
 
 
 def buffer_on_host(context: Any, device: Any, size: int) -> Any:
