@@ -51,3 +51,12 @@ def images():
     if not IMAGES.is_dir():
         pytest.skip(f"the sample images are not at {IMAGES}")
     return IMAGES
+
+
+@pytest.fixture
+def portable_cv2():
+    """IPP's results differ from those that cv2 gives on other CPUs."""
+    used = cv2.ipp.useIPP()
+    cv2.ipp.setUseIPP(False)
+    yield
+    cv2.ipp.setUseIPP(used)

@@ -11,14 +11,7 @@ MODES = ["NEAREST", "LINEAR", "CUBIC", "AREA", "LANCZOS4", "LINEAR_EXACT", "NEAR
 # From 30x22: shrunk, enlarged, mixed, halved, halved one way, and far either way.
 SIZES = [(17, 9), (47, 31), (13, 40), (15, 11), (15, 22), (1, 1), (701, 3)]
 
-
-@pytest.fixture(autouse=True)
-def _portable_cv2():
-    """IPP's results differ from those that cv2 gives on other CPUs."""
-    used = cv2.ipp.useIPP()
-    cv2.ipp.setUseIPP(False)
-    yield
-    cv2.ipp.setUseIPP(used)
+pytestmark = pytest.mark.usefixtures("portable_cv2")
 
 
 def check(image, dsize, mode, place=cv.UMat, **factors):

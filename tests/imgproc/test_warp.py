@@ -12,14 +12,7 @@ TILT = np.vstack([TURN, [0.00213, -0.00377, 1.013]])
 BORDERS = ["CONSTANT", "REPLICATE", "REFLECT", "WRAP", "REFLECT_101", "TRANSPARENT"]
 COLOUR = (10, 120.5, 70, 3)
 
-
-@pytest.fixture(autouse=True)
-def _portable_cv2():
-    """IPP's results differ from those that cv2 gives on other CPUs."""
-    used = cv2.ipp.useIPP()
-    cv2.ipp.setUseIPP(False)
-    yield
-    cv2.ipp.setUseIPP(used)
+pytestmark = pytest.mark.usefixtures("portable_cv2")
 
 
 def allowed(image, mode):
