@@ -30,7 +30,7 @@ class Tiles(NamedTuple):
 
 
 _GPU_TILES = Tiles(read_bytes=192, written_bytes=256, group=256)
-_CPU_TILES = Tiles(read_bytes=256, written_bytes=256, group=1)
+_CPU_TILES = Tiles(read_bytes=1024, written_bytes=256, group=1)
 _WORD = 16
 # Pixels with more channels fill whole cache lines on their own, and narrower images leave most of a tile idle.
 _MAX_TILED_CHANNELS = 4

@@ -69,23 +69,35 @@ KERNEL
 
 #ifdef USE_transpose_blocks
 // For a CPU, where one work-item keeps the tile in its cache.
-#define BLOCK_PITCH (TILE_COLS * DST_CN)
-#define SQUARE (DST_CN == 1 && !IS_HALF(DST_T) ? 16 : 0)
-#define VECTOR_T PASTE(RAW_T, 16)
+// Rows a power of two apart would share the same few cache lines.
+#define BLOCK_PITCH (TILE_COLS * DST_CN + 64 / BYTES(DST_T))
+#define PIXEL_BYTES (DST_CN * BYTES(DST_T))
+// Squares of pixels that fit an integer are turned in registers.
+#define SQUARE (PIXEL_BYTES <= 8 && DST_CN != 3 && !IS_HALF(DST_T) ? 16 : 0)
+#if PIXEL_BYTES == 1
+#define VECTOR_T uchar16
+#elif PIXEL_BYTES == 2
+#define VECTOR_T ushort16
+#elif PIXEL_BYTES == 4
+#define VECTOR_T uint16
+#else
+#define VECTOR_T ulong16
+#endif
 // Packed, so that they may lie anywhere. PoCL splits vloadn and vstoren into elements.
 typedef struct __attribute__((packed, may_alias)) { VECTOR_T all; } FN(Sixteen);
 typedef struct __attribute__((packed, may_alias)) { PASTE(RAW_T, 4) all; } FN(Four);
 
 #if SQUARE
-// Sorting the elements into even and odd ones rotates the bits of their index by one; four times swaps x and y.
+// Zipping the square's two halves rotates the bits of each pixel's index by one; four times swaps x and y.
+#define ZIP(a, b) ((VECTOR_T)(a, b)).s08192a3b4c5d6e7f
 INLINE void FN(move_square)(const DST_T *from, __global RAW_T *to, long pitch)
 {
     VECTOR_T now[16], next[16];
     EACH(k, 16) now[k] = ((const FN(Sixteen) *)(from + k * BLOCK_PITCH))->all;
     EACH(turn, 4) {
         EACH(k, 8) {
-            next[k] = (VECTOR_T)(now[2 * k].even, now[2 * k + 1].even);
-            next[k + 8] = (VECTOR_T)(now[2 * k].odd, now[2 * k + 1].odd);
+            next[2 * k] = ZIP(now[k].lo, now[k + 8].lo);
+            next[2 * k + 1] = ZIP(now[k].hi, now[k + 8].hi);
         }
         EACH(k, 16) now[k] = next[k];
     }
@@ -98,12 +110,13 @@ KERNEL
     CONTEXT;
     FIND_TILE;
     DST_T block[TILE_ROWS * BLOCK_PITCH + 1] RUN_ALIGNED;
-    for (int row = 0; row < rows; row++) SRC_RUN(left, first_row + row, TILE_COLS, block + row * BLOCK_PITCH);
+    for (int row = 0; row < rows; row++) SRC_RUN(left, first_row + row, cols, block + row * BLOCK_PITCH);
     const int square_cols = cols & -SQUARE, square_rows = rows & -SQUARE;
 #if SQUARE
     for (int col = 0; col < square_cols; col += SQUARE) {
+        __global RAW_T *line = corner + (long)col * pitch;
         for (int row = 0; row < square_rows; row += SQUARE)
-            FN(move_square)(block + row * BLOCK_PITCH + col, corner + (long)col * pitch + row, pitch);
+            FN(move_square)(block + row * BLOCK_PITCH + col * DST_CN, line + row * DST_CN, pitch);
     }
 #endif
     for (int col = 0; col < cols; col++) {

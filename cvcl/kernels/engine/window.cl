@@ -6,7 +6,8 @@
 #define HALO ((KW - 1) * STEP)
 #ifdef MID_T
 #define TAP_T MID_T
-#define TAP_STEP (RUN * SRC_CN)
+// On a CPU, rows a power of two apart would share the same few cache lines.
+#define TAP_STEP (RUN * SRC_CN + (LOOPS ? 192 : 0))
 #define RING_PITCH (PLANES * TAP_STEP)
 #else
 #define TAP_T SRC_T

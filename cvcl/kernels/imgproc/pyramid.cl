@@ -93,11 +93,19 @@ INLINE void FN(pyr_down)(CTX, int x, int y, DST_T *out)
 }
 
 #if LOOPS
+#include "imgproc/thinned.cl"
+
 INLINE void FN(pyr_down_run)(CTX, int x, int y, const int n, DST_T *out)
 {
     SUM_T sums[MOST * SRC_CN] RUN_ALIGNED;
     FN(columns)(ctx, 2 * x - 2, y, 2 * n + 3, sums);
+#if THINS
+    DST_T results[2 * RUN * SRC_CN] RUN_ALIGNED;
+    FOR_RUN(e, (2 * n - 1) * SRC_CN, 2 * RUN * SRC_CN) results[e] = FN(along)(sums + e);
+    FN(thin)(results, 2, n, out);
+#else
     FOR_RUN(i, n, RUN) { EACH(c, SRC_CN) out[i * SRC_CN + c] = FN(along)(&SUM(2 * i) + c); }
+#endif
 }
 #endif
 #else

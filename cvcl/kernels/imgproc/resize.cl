@@ -67,6 +67,8 @@ INLINE void FN(boxes)(CTX, int x, int y, DST_T *out)
 }
 
 #ifdef WIDTH
+#include "imgproc/thinned.cl"
+
 // The mean of the block that starts at element e of `rows`.
 INLINE DST_T FN(block)(CTX, const SRC_T *const *rows, int e)
 {
@@ -80,14 +82,10 @@ INLINE void FN(boxes_run)(CTX, int x, int y, const int n, DST_T *out)
     SRC_T spare[HEIGHT][RUN * WIDTH * SRC_CN] RUN_ALIGNED;
     const SRC_T *rows[HEIGHT];
     EACH(k, HEIGHT) rows[k] = SRC_PEEK(x * WIDTH, y * HEIGHT + k, n * WIDTH, spare[k]);
-#if LOOPS && SRC_CN > 1 && SRC_CN <= 4
-    // Compilers shuffle badly at this stride. It is faster to take a mean at every column and copy those wanted.
-    typedef struct __attribute__((packed, may_alias)) { DST_T element[SRC_CN + SRC_CN % 2]; } Pixel;
+#if THINS
     DST_T means[RUN * WIDTH * SRC_CN] RUN_ALIGNED;
     FOR_RUN(e, ((n - 1) * WIDTH + 1) * SRC_CN, RUN * WIDTH * SRC_CN) means[e] = FN(block)(ctx, rows, e);
-    PRAGMA(clang loop vectorize(disable) unroll_count(8)) for (size_t i = 0; i + 1 < n; i++)
-        *(Pixel *)(out + i * SRC_CN) = *(const Pixel *)(means + i * WIDTH * SRC_CN);
-    if (n) { EACH(c, SRC_CN) out[(n - 1) * SRC_CN + c] = means[(n - 1) * WIDTH * SRC_CN + c]; }
+    FN(thin)(means, WIDTH, n, out);
 #else
     FOR_RUN(i, n, RUN) { EACH(c, SRC_CN) out[i * SRC_CN + c] = FN(block)(ctx, rows, i * WIDTH * SRC_CN + c); }
 #endif
