@@ -70,6 +70,13 @@ def test_runs_of_the_highest_value_do_not_overflow():
     assert cv.sumElems(white) == (255 * 300 * 301,) * 3 + (0,)
 
 
+@pytest.mark.parametrize("dtype", ["u1", "f4", full("i1"), full("u2")])
+def test_whole_runs_keep_their_channels_apart(random_image, dtype):
+    image = random_image((3, 1501, 3), dtype)
+    close(cv.sumElems(image)[:3], image.sum((0, 1), np.float64))
+    close(cv.meanStdDev(image)[1].ravel(), image.std((0, 1), np.float64))
+
+
 def test_the_deviation_survives_a_large_offset(rng):
     close(cv.meanStdDev(1e9 + np.arange(10.0))[1], math.sqrt(8.25))
     image = (4e6 + rng.random((500, 700))).astype(np.float32)

@@ -109,7 +109,10 @@ KERNEL
                 totals[e] = FN(combine)(totals[e], totals[e + half_run * SRC_CN]);
         }
     }
-#if GROUP == 1
+#if GROUP == 1 && LOOPS && DOWN
+    __global STORED(DST_T) *to = DST + ((long)segment * DST_COLS + left) * SRC_CN;
+    FOR_RUN(e, width * SRC_CN, ELEMENTS) to[e] = PACK(DST_T, FN(finish)(ctx, totals[e]));
+#elif GROUP == 1
     for (int e = 0; e < (DOWN ? used : 1) * SRC_CN; e++) FN(put)(ctx, segment, first, e, totals[e]);
 #else
     __local WORK_T shared[GROUP * PITCH];

@@ -3,6 +3,11 @@
 // An integer's distance is in the unsigned type of its size, which always holds it.
 #if IS_FLOAT(DST_T)
 #define DISTANCE(a, b) ((a) - (b) < 0 ? (b) - (a) : (a) - (b))
+#elif LOOPS && (defined(USE_size_of) || defined(USE_distance))
+// As functions, these stay in a narrow type's width when they are vectorised.
+INLINE SRC_T FN(lesser)(SRC_T a, SRC_T b) { return MIN(a, b); }
+INLINE SRC_T FN(greater)(SRC_T a, SRC_T b) { return MAX(a, b); }
+#define DISTANCE(a, b) ((DST_T)FN(greater)(a, b) - (DST_T)FN(lesser)(a, b))
 #else
 #define DISTANCE(a, b) ((DST_T)MAX(a, b) - (DST_T)MIN(a, b))
 #endif

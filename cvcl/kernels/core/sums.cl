@@ -33,23 +33,53 @@ INLINE uchar FN(is_set)(SRC_T value)
 INLINE void FN(sums_start)(DST_T *total) { EACH(k, TOTAL_N) total[k] = 0; }
 INLINE void FN(sums_merge)(DST_T *total, const DST_T *other) { EACH(k, TOTAL_N) total[k] = ADD(total[k], other[k]); }
 
+#define TAKE(sum, squares, value) \
+    do { \
+        const SQUARE_T wide = P_OF(SQUARE_T, SRC_T, value); \
+        if (PLAIN) sum = P_ADD(SUM_T, sum, P_OF(SUM_T, SRC_T, value)); \
+        if (SQUARES) squares = P_ADD(SQUARE_T, squares, P_MUL(SQUARE_T, wide, wide)); \
+    } while (0)
+
 INLINE void FN(sums_add)(CTX, DST_T *total, RUNS, const int n, long index)
 {
     SUM_T sum[LANES];
     SQUARE_T squares[LANES];
     int count = 0;
     EACH(c, LANES) sum[c] = 0, squares[c] = 0;
-#if LOOPS && BYTES(SRC_T) == 1 && !SQUARES && !MASKED && RUN >= 256
-    // Sixteen bytes first add up in a short, whatever their channel; that takes no shuffles and half the vectors.
+#if LOOPS && !MASKED && RUN >= 128 && LANES == SRC_CN && (LANES > 1 || (BYTES(SRC_T) == 1 && !SQUARES))
+    // Sixteen elements first add up whatever their channel, which takes no shuffles. Bytes do so at once, in a short.
+    // Wider types wait for memory instead, and so are read in order.
+#if BYTES(SRC_T) == 1
+#define SIXTEEN_T short
+#define AT_ONCE 16
+#else
+#define SIXTEEN_T SUM_T
+#define AT_ONCE 1
+#endif
+#define FOLDED (RUN / 16 * LANES)
     const bool folds = n == RUN;
     if (folds) {
-        short folded[RUN / 16 * SRC_CN] RUN_ALIGNED;
-        FOR_RUN(e, RUN / 16 * SRC_CN, RUN) {
-            short sixteen = 0;
-            EACH(k, 16) sixteen += run[k * (RUN / 16 * SRC_CN) + e];
-            folded[e] = sixteen;
+        SIXTEEN_T folded[FOLDED] RUN_ALIGNED;
+        SQUARE_T folded_squares[FOLDED] RUN_ALIGNED;
+        FOR_RUN(e, AT_ONCE < 16 ? FOLDED : 0, FOLDED) folded[e] = 0, folded_squares[e] = 0;
+        PRAGMA(nounroll) for (int first = 0; first < 16; first += AT_ONCE) FOR_RUN(e, FOLDED, FOLDED) {
+            SIXTEEN_T sixteen = AT_ONCE < 16 ? folded[e] : 0;
+            SQUARE_T squared = AT_ONCE < 16 ? folded_squares[e] : 0;
+            EACH(k, AT_ONCE) TAKE(sixteen, squared, run[(first + k) * FOLDED + e]);
+            folded[e] = sixteen, folded_squares[e] = squared;
         }
-        FOR_RUN(i, RUN / 16, RUN) { EACH(c, SRC_CN) sum[LANE(c)] += folded[i * SRC_CN + c]; }
+#if BYTES(SRC_T) == 1 && !SQUARES
+        FOR_RUN(i, RUN / 16, RUN) { EACH(c, LANES) sum[c] += folded[i * LANES + c]; }
+#else
+        // Halves add up, because a loop over wide channels would gather them.
+        SUM_T widened[FOLDED] RUN_ALIGNED;
+        FOR_RUN(e, FOLDED, FOLDED) widened[e] = folded[e];
+        UNROLL for (int kept = FOLDED / 2; kept >= LANES; kept /= 2) EACH(e, kept) {
+            widened[e] = P_ADD(SUM_T, widened[e], widened[kept + e]);
+            folded_squares[e] = P_ADD(SQUARE_T, folded_squares[e], folded_squares[kept + e]);
+        }
+        EACH(c, LANES) sum[c] = widened[c], squares[c] = folded_squares[c];
+#endif
     }
 #else
     const bool folds = false;
@@ -58,9 +88,7 @@ INLINE void FN(sums_add)(CTX, DST_T *total, RUNS, const int n, long index)
         count += SELECTED(i);
         EACH(c, SRC_CN) {
             const SRC_T read = run[i * SRC_CN + c], value = SELECTED(i) ? read : 0;
-            const SQUARE_T wide = P_OF(SQUARE_T, SRC_T, value);
-            if (PLAIN) sum[LANE(c)] = P_ADD(SUM_T, sum[LANE(c)], P_OF(SUM_T, SRC_T, value));
-            if (SQUARES) squares[LANE(c)] = P_ADD(SQUARE_T, squares[LANE(c)], P_MUL(SQUARE_T, wide, wide));
+            TAKE(sum[LANE(c)], squares[LANE(c)], value);
         }
     }
     EACH(c, LANES) {

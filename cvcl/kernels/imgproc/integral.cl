@@ -36,6 +36,13 @@ GROUP_SCAN(FN(scan), DST_T, SRC_CN)
 #define ELEMENTS (LENGTH * SRC_CN)
 // An odd pitch spreads the work-items over the banks of local memory.
 #define PITCH (ELEMENTS | 1)
+// Lane k of SHUFFLED is lane FROM(k, by) of the 32 in a and b.
+#define FOUR_LANES(FROM, k, by) FROM(k, by), FROM(k + 1, by), FROM(k + 2, by), FROM(k + 3, by)
+#define SHUFFLED(a, b, FROM, by) \
+    __builtin_shufflevector(a, b, FOUR_LANES(FROM, 0, by), FOUR_LANES(FROM, 4, by), FOUR_LANES(FROM, 8, by), \
+                            FOUR_LANES(FROM, 12, by))
+#define EARLIER(k, by) (16 + (k) - (by))
+#define LAST_PIXEL(k, cn) (16 - (cn) + (k) % (cn))
 
 KERNEL
 {
@@ -64,22 +71,26 @@ KERNEL
 #if GROUP == 1
             EACH(c, SRC_CN) sums[c] = before[row * SRC_CN + c];
             int i = 0;
-#if SRC_CN == 1 && LOOPS
+#if LOOPS && defined(__clang__) && (SRC_CN == 1 || (SRC_CN <= 4 && !IS_FLOAT(DST_T)))
             // Sixteen sums in four steps, which no compiler finds by itself.
             typedef PASTE(DST_T, 16) Vector;
+            // PoCL's vstore16 stores in pieces.
+            typedef Vector __attribute__((aligned(BYTES(DST_T)))) Unaligned;
             const Vector zeros = 0;
-            Vector carried = sums[0], summed[LENGTH / 16];
-            for (; i + 16 <= n; i += 16) {
-                Vector v = *(const Vector *)(columns + i);
-                v += (Vector)(zeros.s0, v.lo, v.s89ab, v.scde);
-                v += (Vector)(zeros.s01, v.lo, v.s89ab, v.scd);
-                v += (Vector)(zeros.s0123, v.lo, v.s89ab);
-                v += (Vector)(zeros.lo, v.lo);
-                summed[i / 16] = v + carried;
-                carried += v.sf;
+            Vector carried;
+            EACH(k, 16) carried[k] = sums[k % SRC_CN];
+            for (; i + 16 <= n; i += 16) EACH(part, SRC_CN) {
+                const int e = i * SRC_CN + 16 * part;
+                Vector v = *(const Vector *)(columns + e);
+                v += SHUFFLED(zeros, v, EARLIER, SRC_CN);
+                v += SHUFFLED(zeros, v, EARLIER, 2 * SRC_CN);
+                v += SHUFFLED(zeros, v, EARLIER, 4 * SRC_CN);
+                if (SRC_CN == 1) v += SHUFFLED(zeros, v, EARLIER, 8);
+                *(__global Unaligned *)(to + e) = v + carried;
+                if (16 % SRC_CN) carried = SHUFFLED(carried, zeros, LAST_PIXEL, SRC_CN);
+                carried += SHUFFLED(v, zeros, LAST_PIXEL, SRC_CN);
             }
-            FOR_RUN(e, i, LENGTH) to[e] = ((const DST_T *)summed)[e];
-            sums[0] = carried.s0;
+            EACH(c, SRC_CN) sums[c] = carried[c];
 #endif
             PRAGMA(clang loop vectorize(disable)) for (; i < n; i++) {
                 EACH(c, SRC_CN) to[i * SRC_CN + c] = sums[c] += columns[i * SRC_CN + c];

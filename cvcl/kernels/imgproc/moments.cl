@@ -6,8 +6,15 @@
 INLINE void FN(moments_start)(DST_T *total) { EACH(k, 10) total[k] = 0; }
 INLINE void FN(moments_merge)(DST_T *total, const DST_T *other) { EACH(k, 10) total[k] = ADD(total[k], other[k]); }
 
+#if LOOPS && IS_FLOAT(PIECE_T)
+// Each piece ends in sums across a vector, so the longer the better.
+#define PIECE RUN
+#define POWER_T PIECE_T
+#else
 // A piece of a run is short enough for its own moments of bytes to fit an int.
 #define PIECE MIN(RUN, 64)
+#define POWER_T int
+#endif
 
 INLINE void FN(moments_add)(CTX, DST_T *total, const SRC_T *run, const int n, long index)
 {
@@ -17,7 +24,7 @@ INLINE void FN(moments_add)(CTX, DST_T *total, const SRC_T *run, const int n, lo
         PIECE_T own[4] = {0, 0, 0, 0};
         FOR_RUN(i, MIN(PIECE, n - first), PIECE) {
             const PIECE_T value = P_OF(PIECE_T, SRC_T, run[first + i]);
-            const int powers[4] = {1, i, i * i, i * i * i};
+            const POWER_T at = i, powers[4] = {1, at, at * at, at * at * at};
             EACH(k, 4) own[k] = P_ADD(PIECE_T, own[k], P_MUL(PIECE_T, value, P_OF(PIECE_T, float, powers[k])));
         }
         // Pascal's triangle moves the origin from the piece's start to the row's.
