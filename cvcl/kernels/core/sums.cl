@@ -1,4 +1,5 @@
 #include "core/precise.h"
+#include "core/prefetch.h"
 
 #ifdef USE_halves
 // 64-bit integers sum exactly as two 32-bit halves: first each channel's low one, then the high ones.
@@ -62,11 +63,17 @@ INLINE void FN(sums_add)(CTX, DST_T *total, RUNS, const int n, long index)
         SIXTEEN_T folded[FOLDED] RUN_ALIGNED;
         SQUARE_T folded_squares[FOLDED] RUN_ALIGNED;
         FOR_RUN(e, AT_ONCE < 16 ? FOLDED : 0, FOLDED) folded[e] = 0, folded_squares[e] = 0;
-        PRAGMA(nounroll) for (int first = 0; first < 16; first += AT_ONCE) FOR_RUN(e, FOLDED, FOLDED) {
-            SIXTEEN_T sixteen = AT_ONCE < 16 ? folded[e] : 0;
-            SQUARE_T squared = AT_ONCE < 16 ? folded_squares[e] : 0;
-            EACH(k, AT_ONCE) TAKE(sixteen, squared, run[(first + k) * FOLDED + e]);
-            folded[e] = sixteen, folded_squares[e] = squared;
+        PRAGMA(nounroll) for (int first = 0; first < 16; first += AT_ONCE) {
+            // A colour image outgrows the cache, and the next run usually follows this one.
+            if (LANES > 1) EACH(line, AT_ONCE * FOLDED * (int)sizeof(SRC_T) / 64) {
+                PREFETCH((const uchar *)(run + (first + 16) * FOLDED) + 64 * line);
+            }
+            FOR_RUN(e, FOLDED, FOLDED) {
+                SIXTEEN_T sixteen = AT_ONCE < 16 ? folded[e] : 0;
+                SQUARE_T squared = AT_ONCE < 16 ? folded_squares[e] : 0;
+                EACH(k, AT_ONCE) TAKE(sixteen, squared, run[(first + k) * FOLDED + e]);
+                folded[e] = sixteen, folded_squares[e] = squared;
+            }
         }
 #if BYTES(SRC_T) == 1 && !SQUARES
         FOR_RUN(i, RUN / 16, RUN) { EACH(c, LANES) sum[c] += folded[i * LANES + c]; }
