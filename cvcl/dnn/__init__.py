@@ -1,4 +1,5 @@
 """Building blocks of convolutional networks, and images as their input."""
+
 from cvcl.dnn.blob import *
 from cvcl.dnn.convolution import *
 from cvcl.dnn.depthwise import *

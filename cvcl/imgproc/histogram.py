@@ -39,15 +39,23 @@ _CPU, _GPU = _Shape(1, 1024, 2, 32), _Shape(512, 16, 2, 2)
 
 
 def tile_counts(
-    indices: Value, mask: Value | None, bins: int, tiles: tuple[int, int] = (1, 1), summed_as: DType = types.U32
+    indices: Value,
+    mask: Value | None,
+    bins: int,
+    tiles: tuple[int, int] = (1, 1),
+    summed_as: DType = types.U32,
+    channel: int = 0,
 ) -> Value:
-    """Counts of the values 0 to `bins` - 1, in each tile of a grid that divides the image.
+    """Counts of the values 0 to `bins` - 1 in one channel, in each tile of a grid that divides the image.
 
     Each tile has the same number of neighbouring uint32 rows, which add up to its histogram. Where this launch can add
     up a lone tile's rows itself, the one row is `summed_as`.
     """
     device, schedule = indices.device, schedule_for(indices.device)
     shape = _GPU if schedule.wide else _CPU
+    # A CPU counts pixels one by one, and so steps over a few other channels for free.
+    if indices.cn > (1 if schedule.wide else 4):
+        indices, channel = pick_channels(indices, 1, channel), 0
     group, count = group_size(indices, shape.group), tiles[0] * tiles[1]
     width, height = indices.cols // tiles[0], indices.rows // tiles[1]
     slots = max(floor_power_of_two(2 * bins - 1), 256)
@@ -64,7 +72,7 @@ def tile_counts(
     macros: dict[str, Any] = {"GROUP": group, "LENGTH": shape.length, "SLOTS": slots, "COPIES": copies}
     rows, dtype, tables, zeros = count * parts * (copies or 1), types.U32, {}, None
     if slots and count == 1 and schedule.global_fence and indices.size < 1 << 32:
-        macros["GLOBAL_FENCE"] = schedule.global_fence
+        macros["ONE_LAUNCH"] = True
         rows, dtype, tables = 1, summed_as, {"meeting": np.zeros(bins + 1, np.uint32)}
     elif not slots and not copies:
         rows, zeros = count, constant(Value(form_of(device, (count, bins), dtype)), np.uint32(0))
@@ -75,7 +83,7 @@ def tile_counts(
         dtype=dtype,
         grid=(count * parts * group,),
         group=(group,),
-        macros={**macros, "ALL_FIT": all_fit},
+        macros={**macros, "ALL_FIT": all_fit, "CHANNEL": channel},
         args={"bins": bins, "parts": parts, "tiles_across": tiles[0], "width": width, "height": height},
         tables=tables,
         reach=shape.length,
@@ -83,9 +91,9 @@ def tile_counts(
     )
 
 
-def histogram(indices: Value, mask: Value | None, bins: int, dtype: DType) -> Value:
+def histogram(indices: Value, mask: Value | None, bins: int, dtype: DType, channel: int = 0) -> Value:
     """The counts of the values 0 to `bins` - 1, shaped (1, bins)."""
-    counts = tile_counts(indices, mask, bins, summed_as=dtype)
+    counts = tile_counts(indices, mask, bins, summed_as=dtype, channel=channel)
     return (
         converted(counts, dtype) if counts.rows == 1 else folded(counts, True, Fold("ADD", types.S64, dtype, "VALUE"))
     )
@@ -149,14 +157,15 @@ def _calc_hist(mask: Value | None, earlier: Value | None, *rest: Any) -> Value:
     if len(chosen) != len(sizes):
         raise bad("channels", channels, f"one index for each of the {len(sizes)} in histSize")
 
-    indices = None
+    indices, counted = None, 0
     for which, count, (low, high) in zip(chosen, sizes, _ranges(ranges, len(sizes), first.dtype), strict=True):
         image, c = planes[which]
-        channel = image if image.cn == 1 else pick_channels(image, 1, c)
-        own_index = len(sizes) == 1 and first.dtype.kind == "u" and (low, high) == (0, count)
-        indices = channel if own_index else _binned(channel, indices, count, low, high)
+        if len(sizes) == 1 and first.dtype.kind == "u" and (low, high) == (0, count):
+            indices, counted = image, c
+        else:
+            indices = _binned(image if image.cn == 1 else pick_channels(image, 1, c), indices, count, low, high)
     assert indices is not None
-    counts, shape = histogram(indices, mask, math.prod(sizes), types.F32), tuple(sizes)
+    counts, shape = histogram(indices, mask, math.prod(sizes), types.F32, counted), tuple(sizes)
 
     if earlier and earlier.dtype == types.F32 and earlier.shape in (shape, (*shape, 1)):
         shape = earlier.shape

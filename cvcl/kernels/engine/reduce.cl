@@ -1,14 +1,6 @@
 // The reduction skeleton. Each group folds its tiles and leaves a partial total in `scratch`; one group then folds
 // those. The order is fixed, so the same input gives the same bits.
-
-// NVIDIA's mem_fence orders writes within a group only.
-#if PTX >= 70
-#define GLOBAL_FENCE asm volatile("fence.acq_rel.gpu;" ::: "memory")
-#elif PTX
-#define GLOBAL_FENCE asm volatile("membar.gl;" ::: "memory")
-#else
-#define GLOBAL_FENCE mem_fence(CLK_GLOBAL_MEM_FENCE)
-#endif
+#include "engine/fence.h"
 
 // Leaves the group's total with work-item 0.
 INLINE void fold_group(TOTAL_T *total, __local TOTAL_T *shared)

@@ -35,8 +35,11 @@ KERNEL
     CONTEXT;
     __local uint shared[2 * GROUP];
     const int first = get_local_id(0) * SHARE;
-    uint own = 0, total;
-    for (int k = 0; k < SHARE; k++) own += FN(count)(ctx, first + k);
+    uint own = 0, first_in_use = 0, total;
+    for (int k = 0; k < SHARE; k++) {
+        own += FN(count)(ctx, first + k);
+        first_in_use = first_in_use ? first_in_use : own;
+    }
     uint sum = own;
     FN(scan)(&sum, &total, shared, GROUP);
 #define COUNT(bin) (SHARE == 1 ? own : FN(count)(ctx, bin))
@@ -44,11 +47,7 @@ KERNEL
 #ifdef USE_levels
     // The darkest level in use becomes 0, unless it is the only one.
     __local uint darkest;
-    if (own && !sum) {
-        int bin = first;
-        while (!COUNT(bin)) bin++;
-        darkest = COUNT(bin);
-    }
+    if (own && !sum) darkest = first_in_use;
     barrier(CLK_LOCAL_MEM_FENCE);
     const float scale = 255.0f / (total - darkest);
     for (int bin = first; bin < first + SHARE; bin++) {

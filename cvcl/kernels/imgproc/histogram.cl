@@ -27,6 +27,7 @@ INLINE int FN(bin)(SRC_T value, BINNING)
 #endif
 
 #ifdef USE_count
+#include "engine/fence.h"
 // Counts the values below `bins` in each tile of an image, where the mask, if there is one, is set. `parts` groups
 // share a tile. With SLOTS, each counts in local memory and leaves a row of the result. With COPIES, a lone work-item
 // has that many rows, so that equal neighbours do not wait for each other. Otherwise all add to a row of zeros.
@@ -47,16 +48,23 @@ KERNEL
 #else
 #define COUNT(i, bin) atomic_inc(DST + (long)tile * bins + (bin))
 #endif
+#define VALUE(i) (uint)run[(i) * SRC_CN + CHANNEL]
 #ifdef SRC1_T
-#define TAKE(i) if (mask[i] && (ALL_FIT || (uint)run[i] < bins)) COUNT(i, (uint)run[i])
+#define TAKE(i) if (mask[i] && (ALL_FIT || VALUE(i) < bins)) COUNT(i, VALUE(i))
 #else
-#define TAKE(i) if (ALL_FIT || (uint)run[i] < bins) COUNT(i, (uint)run[i])
+#define TAKE(i) if (ALL_FIT || VALUE(i) < bins) COUNT(i, VALUE(i))
 #endif
 
     const uint across = (ARG(width) + LENGTH - 1) / LENGTH, runs = across * ARG(height);
+#if COPIES
+    // A CPU's prefetcher follows runs that are neighbours.
+    const uint share = (runs + parts - 1) / parts, first = (get_group_id(0) - tile * parts) * share;
+    for (uint at = first; at < min(first + share, runs); at++) {
+#else
     for (uint at = (get_group_id(0) - tile * parts) * GROUP + item; at < runs; at += parts * GROUP) {
+#endif
         const int y = at / across, x = (at - y * across) * LENGTH, n = min(LENGTH, ARG(width) - x);
-        SRC_T spare[LENGTH] RUN_ALIGNED;
+        SRC_T spare[LENGTH * SRC_CN] RUN_ALIGNED;
         const SRC_T *run = SRC_PEEK(left + x, top + y, WIDE ? LENGTH : n, spare);
 #ifdef SRC1_T
         SRC1_T mask[LENGTH] RUN_ALIGNED;
@@ -73,7 +81,7 @@ KERNEL
         for (uint i = n / 4 * 4; i < n; i++) TAKE(i);
 #endif
     }
-#ifdef GLOBAL_FENCE
+#ifdef ONE_LAUNCH
     // The groups add their counts in a table of zeros. The last to do so takes them out, which leaves zeros again.
     volatile __global uint *meeting = (volatile __global uint *)TABLE(meeting);
     __local int is_last;
