@@ -201,7 +201,7 @@ def _images(frame: Frame) -> list[np.ndarray]:
     return [frame.random((640, 640, 3)) for _ in range(32)]
 
 
-@case("augment 32 images", inputs=_images, size=(640, 640), kinds=UINT8, tolerance=1, tags=("batch",))
+@case("augment 32 images", inputs=_images, size=(640, 640), kinds=UINT8, tags=("batch",))
 def augment(cv: Any, *images: Any) -> Any:
     matrices, tables = _next_augmentations(cv)
     if cv is cvcl:
@@ -244,3 +244,10 @@ def _(*images: Any) -> Any:
         return [each() for each in calls]
 
     return run
+
+
+@augment.reference
+def _(*images: Any) -> Any:
+    # Plain calls, which their own cases check against cv2: the hue table would magnify its last bit in the warp.
+    parameters = _augmentations(np.random.default_rng(0))
+    return [augmented(cvcl, *each) for each in zip(images, *parameters, strict=True)]

@@ -143,6 +143,8 @@ class _Writer:
             macros["PITCH"] = f"({1 if self.tiling.unfolded > 1 else access.pitch})"
         if access.channel_step is not None:
             macros["CHANNEL_STEP"] = f"({access.channel_step})"
+        if not self.tiling.schedule.strides:
+            macros["PREFETCHES"] = 1
         macros["WALKS_DOWN"] = int(bool(self.tiling.windows))
         self.source.use(["engine/address.cl", "engine/store.cl" if writes else "engine/load.cl"], macros)
 
@@ -178,7 +180,8 @@ class _Writer:
         if stage.kind is Kind.CONSTANT:
             self.source.use(["engine/constant.cl"], macros)
         elif stage.kind is Kind.POINT:
-            self.source.use([stage.file], macros, self._point(at, part, stage))
+            files = [stage.file] + ["engine/interleave.cl"] * self.tiling.in_planes(part)
+            self.source.use(files, macros, self._point(at, part, stage))
             if at in self.pulled:
                 self._pull(at)
         elif stage.kind is Kind.GATHER:
@@ -256,7 +259,9 @@ class _Writer:
                     continue
                 place = f"place_{at}(ctx, x, y, spare{at})" if at == placed else f"spare{at}"
                 lines.append(f"{self._type(at)} *{name} = {place};")
-            if self._chains(part):
+            if length and self.tiling.in_planes(part):
+                lines += self._through_planes(at, name)
+            elif self._chains(part):
                 call = f"apply_{at}(ctx, {''.join(f'v{each}, ' for each in part.sources)}{name}, i);"
                 scale = cn if self._is_flat(at) else 1
                 loop = f"FOR_RUN(i, n * {scale}, {length * scale})" if length else f"EACH(i, {scale})"
@@ -268,6 +273,18 @@ class _Writer:
                     f"run_{at}(ctx, x, y, n, {name});" if length and not constant else f"at_{at}(ctx, x, y, {name});"
                 )
         return lines
+
+    def _through_planes(self, at: int, into: str) -> list[str]:
+        """Statements that apply a point stage to a run, with stores that have no stride."""
+        kind, cn, length = self._type(at), self._cn(at), self.lengths[at]
+        strides = [(each, 0 if self._is_constant(each) else self._cn(each)) for each in self.parts[at].sources]
+        pixels = "".join(f"v{each} + i * {stride}, " for each, stride in strides)
+        return [
+            f"{kind} planes{at}[{cn * length}] RUN_ALIGNED;",
+            f"FOR_RUN(i, n, {length}) {{ {kind} pixel[{cn}]; apply_{at}(ctx, {pixels}pixel, 0);",
+            f"EACH(c, {cn}) planes{at}[c * {length} + i] = pixel[c]; }}",
+            f"interleave_{at}(planes{at}, n, {into});",
+        ]
 
     def _pull(self, at: int) -> None:
         out = f"{self._type(at)} *out"

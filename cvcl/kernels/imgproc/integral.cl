@@ -37,10 +37,8 @@ GROUP_SCAN(FN(scan), DST_T, SRC_CN)
 // An odd pitch spreads the work-items over the banks of local memory.
 #define PITCH (ELEMENTS | 1)
 // Lane k of SHUFFLED is lane FROM(k, by) of the 32 in a and b.
-#define FOUR_LANES(FROM, k, by) FROM(k, by), FROM(k + 1, by), FROM(k + 2, by), FROM(k + 3, by)
 #define SHUFFLED(a, b, FROM, by) \
-    __builtin_shufflevector(a, b, FOUR_LANES(FROM, 0, by), FOUR_LANES(FROM, 4, by), FOUR_LANES(FROM, 8, by), \
-                            FOUR_LANES(FROM, 12, by))
+    __builtin_shufflevector(a, b, ALL_LANES(FROM, by))
 #define EARLIER(k, by) (16 + (k) - (by))
 #define LAST_PIXEL(k, cn) (16 - (cn) + (k) % (cn))
 
