@@ -54,6 +54,8 @@ class Case:
     inputs: int | Callable[[Frame], list[np.ndarray]] = 1
     kinds: tuple[tuple[int, str], ...] = ((3, "uint8"), (1, "uint8"), (4, "uint8"), (1, "uint16"), (3, "float32"))
     size: tuple[int, int] | None = None
+    # How many of the last inputs are only written, and so are already counted as results.
+    overwrites: int = 0
     tolerance: float = 0
     relative: bool = False
     fused: bool = False

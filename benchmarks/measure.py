@@ -114,7 +114,7 @@ def measure(case: Case, frame: Frame, interface: str, seconds: float, peers: boo
     start = time.perf_counter()
     result = _flat(work(*ours[0]))
     row: dict[str, Any] = {"first_ms": (time.perf_counter() - start) * 1e3, "peers": {}}
-    row["bytes"] = sum(each.nbytes for each in (*arrays, *result))
+    row["bytes"] = sum(each.nbytes for each in (*arrays[: len(arrays) - case.overwrites], *result))
 
     torch = cuda() if peers or not case.with_cv2 else None
     tensors = sets(lambda each: torch.from_numpy(each).cuda()) if torch and case.peers else []

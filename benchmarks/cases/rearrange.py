@@ -21,7 +21,7 @@ def _addresses(planes: Any) -> Any:
     return pointers
 
 
-@case("swap channels", inputs=2, kinds=COLOUR, tags=("headline",))
+@case("swap channels", inputs=2, overwrites=1, kinds=COLOUR, tags=("headline",))
 def swap(cv: Any, a: Any, out: Any) -> Any:
     return cv.mixChannels([a], [out], [0, 2, 1, 1, 2, 0])
 

@@ -36,9 +36,6 @@ GROUP_SCAN(FN(scan), DST_T, SRC_CN)
 #define ELEMENTS (LENGTH * SRC_CN)
 // An odd pitch spreads the work-items over the banks of local memory.
 #define PITCH (ELEMENTS | 1)
-// Lane k of SHUFFLED is lane FROM(k, by) of the 32 in a and b.
-#define SHUFFLED(a, b, FROM, by) \
-    __builtin_shufflevector(a, b, ALL_LANES(FROM, by))
 #define EARLIER(k, by) (16 + (k) - (by))
 #define LAST_PIXEL(k, cn) (16 - (cn) + (k) % (cn))
 
@@ -80,13 +77,13 @@ KERNEL
             for (; i + 16 <= n; i += 16) EACH(part, SRC_CN) {
                 const int e = i * SRC_CN + 16 * part;
                 Vector v = *(const Vector *)(columns + e);
-                v += SHUFFLED(zeros, v, EARLIER, SRC_CN);
-                v += SHUFFLED(zeros, v, EARLIER, 2 * SRC_CN);
-                v += SHUFFLED(zeros, v, EARLIER, 4 * SRC_CN);
-                if (SRC_CN == 1) v += SHUFFLED(zeros, v, EARLIER, 8);
+                v += SHUFFLE(zeros, v, EARLIER, SRC_CN);
+                v += SHUFFLE(zeros, v, EARLIER, 2 * SRC_CN);
+                v += SHUFFLE(zeros, v, EARLIER, 4 * SRC_CN);
+                if (SRC_CN == 1) v += SHUFFLE(zeros, v, EARLIER, 8);
                 *(__global Unaligned *)(to + e) = v + carried;
-                if (16 % SRC_CN) carried = SHUFFLED(carried, zeros, LAST_PIXEL, SRC_CN);
-                carried += SHUFFLED(v, zeros, LAST_PIXEL, SRC_CN);
+                if (16 % SRC_CN) carried = SHUFFLE(carried, zeros, LAST_PIXEL, SRC_CN);
+                carried += SHUFFLE(v, zeros, LAST_PIXEL, SRC_CN);
             }
             EACH(c, SRC_CN) sums[c] = carried[c];
 #endif
