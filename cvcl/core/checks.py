@@ -88,7 +88,8 @@ def number(name: str, value: Any) -> float:
         isinstance(value, int) and value.bit_length() > 1023
     ):
         raise bad(name, value, "a number")
-    return float(value)
+    # A builder's cache cannot tell -0.0 from 0.0, so neither may its result.
+    return float(value) + 0.0
 
 
 def numbers(name: str, value: Any, dtype: DType | None = types.F64) -> NDArray[Any]:
@@ -99,6 +100,8 @@ def numbers(name: str, value: Any, dtype: DType | None = types.F64) -> NDArray[A
         found = None
     if found is None or found.dtype.kind not in "biuf":
         raise bad(name, value, "an array of numbers")
+    if found.dtype.kind == "f" and not isinstance(value, (Fixed, np.ndarray)):
+        found = np.asarray(found + 0.0)  # as in `number`
     return found if dtype is None else cast(found, dtype)
 
 

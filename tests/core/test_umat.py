@@ -22,6 +22,13 @@ def test_filling_constructors_match_cv2(args):
     assert_matches(cv.UMat(*args), cv2.UMat(*args).get())
 
 
+def test_a_fill_does_not_depend_on_an_earlier_zeros_sign():
+    frame = cv.UMat(3, 11, cv.CV_32FC1)
+    frame.setTo((-0.0,))
+    assert not np.signbit(frame.setTo((0.0,)).get()).any()
+    assert np.signbit(frame.setTo(np.float32([-0.0])).get()).all()
+
+
 def test_other_constructors():
     assert cv.UMat().get() is None
     assert cv.UMat(3, 4, cv.CV_16SC2).shape == (3, 4, 2)
