@@ -248,6 +248,21 @@ class TestBatch:
         for result, expected in zip(results, zip(*(body(cv2, each) for each in frames), strict=True), strict=True):
             assert_matches(result, np.stack(expected))
 
+    def test_augmentation_with_new_parameters_is_one_launch_and_builds_nothing(self, random_image, rng):
+        def body(image, matrix, table):
+            hsv = cv.cvtColor(cv.warpAffine(image, matrix, (24, 20)), cv.COLOR_BGR2HSV)
+            return cv.flip(cv.cvtColor(cv.LUT(hsv, table), cv.COLOR_HSV2BGR), 1)
+
+        frames = list(map(cv.UMat, random_image((5, 21, 27, 3))))
+        for _ in range(2):
+            matrices = list(np.eye(2, 3) + rng.uniform(-0.2, 0.2, (5, 2, 3)))
+            tables = list(random_image((5, 256, 1, 3)))
+            with cv.profile() as profile:
+                result = cv.fuse(body).batch(frames, matrices, tables)
+            assert len(profile.launches) == 1
+            assert_matches(result, np.stack([body(*each).get() for each in zip(frames, matrices, tables, strict=True)]))
+        assert not profile.builds
+
     def test_a_transposed_result_is_still_one_launch(self, random_image):
         def body(image):
             return (image.astype(np.float32) / 255).transpose(2, 0, 1)[None]
