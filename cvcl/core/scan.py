@@ -7,7 +7,7 @@ from cvcl.core.sums import is_set, uploading_once
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import copy_of, run
-from cvcl.engine.graph import Value, alias, whole
+from cvcl.engine.graph import Value, whole
 from cvcl.engine.schedule import floor_power_of_two, schedule_for
 from cvcl.errors import bad, public
 
@@ -66,11 +66,6 @@ def block_starts(src: Value) -> Value:
         args={"blocks": count},
         tables={"totals": _over_blocks("block_totals", src, (count,))},
     )
-
-
-def total_of(starts: Value) -> Value:
-    """The sum of all pixels, shaped (1,), from `block_starts`."""
-    return alias(starts, (1,), offset=starts.form.nbytes - 4)
 
 
 def prefix_sums(src: Value, starts: Value | None = None) -> Value:

@@ -47,7 +47,7 @@ def _tiled(src: Value, planes: int = 1) -> Value:
     wide, pixel, height = schedule_for(device).wide, src.cn * item, src.rows // planes
     tiles = _GPU_TILES if wide else _CPU_TILES
     group = floor_power_of_two(min(tiles.group, device.max_group))
-    cols, rows = (floor_power_of_two(size // pixel) for size in tiles[:2])
+    cols, rows = (floor_power_of_two(size // pixel) for size in (tiles.read_bytes, tiles.written_bytes))
     stretch = _WORD // math.gcd(pixel, _WORD) if wide else cols
     # What the rows of 32 work-items, the usual count of banks, take up in a line.
     skew = -(-max(32 * stretch // cols, 1) * pixel // _WORD) * _WORD

@@ -109,7 +109,7 @@ def run_alike(
     (launch,) = plan_for((example.packed, (recipe, ((0, 0),))), (((1, 0), written, ()),)).launches
     view, first, target = len(NO_GRID), len(NO_GRID) + len(example.packed.block), launch.block.rindex(written.block)
     rest = first + SIZE.size + len(numbers(example))
-    pieces = launch.block[:view], launch.block[first : first + SIZE.size], launch.block[rest:target]
+    grid, size, later_stages = launch.block[:view], launch.block[first : first + SIZE.size], launch.block[rest:target]
     tail = launch.block[target + _OFFSET.size :]
 
     layout = form_of(form.device, (len(images), *form.shape[1:]), form.dtype).packed
@@ -117,9 +117,7 @@ def run_alike(
     launches, buffers = [], []
     for at, each in enumerate(images):
         own = each._layout
-        block = (
-            pieces[0] + own.block + pieces[1] + numbers(own.form) + pieces[2] + _OFFSET.pack(at * form.nbytes) + tail
-        )
+        block = grid + own.block + size + numbers(own.form) + later_stages + _OFFSET.pack(at * form.nbytes) + tail
         launches.append(Launch(launch.kernel, launch.slots, block, launch.size, launch.group, launch.step))
         buffers.append([each._storage.buffer, storage.buffer])
     _launch(launch.step, launches, buffers)

@@ -19,6 +19,7 @@ import pyopencl as cl
 from cvcl.errors import bad, error
 from cvcl.runtime import direct, profiling
 from cvcl.runtime.memory import MAILBOX, Pool, aligned_bytes
+from cvcl.runtime.selection import FORKED_MESSAGE
 from cvcl.runtime.transfer import Transfers
 
 MAX_PROGRAMS = 2048
@@ -232,7 +233,7 @@ class _Forked:
     """Stands in for a device's lock in a forked child, so that launches need no check of their own."""
 
     def __enter__(self) -> None:
-        raise error("OpenCL was started before this process was forked; use multiprocessing's 'spawn' start method")
+        raise error(FORKED_MESSAGE)
 
     def __exit__(self, *_: object) -> None:
         pass

@@ -14,6 +14,8 @@ from cvcl.runtime import discovery
 if TYPE_CHECKING:
     from cvcl.runtime.device import Device
 
+FORKED_MESSAGE = "OpenCL was started before this process was forked; use multiprocessing's 'spawn' start method"
+
 _lock = threading.RLock()
 _started: dict[int, Device] = {}
 _current: Device | None = None
@@ -25,7 +27,7 @@ def devices() -> list[discovery.DeviceInfo]:
     """List the devices, best first."""
     global _driver_loaded
     if _forked:
-        raise error("OpenCL was started before this process was forked; use multiprocessing's 'spawn' start method")
+        raise error(FORKED_MESSAGE)
     with _lock:
         _driver_loaded = True
         return discovery.list_devices()

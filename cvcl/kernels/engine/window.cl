@@ -36,6 +36,5 @@
 // TAP(dx, dy) is the source at that place in the window, or after a row pass, plane dx of row dy.
 // A function of whole pixels reads channel c with CHANNEL_TAP.
 #define WINDOW const RING_T *ring_start, const int ring_top, const int run_index
-#define PASS_WINDOW ring_start, ring_top, run_index
 #define CHANNEL_TAP(dx, dy, c) ring_start[RING_ROW(dy) * RING_PITCH + (dx) * TAP_STEP + (c)]
 #define TAP(dx, dy) CHANNEL_TAP(dx, dy, 0)
