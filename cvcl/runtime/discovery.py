@@ -34,10 +34,14 @@ def install_hint() -> str:
     return "conda install -c conda-forge pocl"
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
+
+
 @cache
 def _make_room_for_caches() -> None:
     """Without a cache folder PoCL lists no device and pyopencl does not load, so lend them one for this process."""
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
+    folder = cache_folder()
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     if not os.access(folder, os.W_OK):
