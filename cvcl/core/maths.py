@@ -3,14 +3,11 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from cvcl.core import checks
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import optional, run
-from cvcl.engine.graph import Value, constant, point
-from cvcl.engine.types import DType
+from cvcl.engine.graph import Args, Macros, Value, constant, point
 from cvcl.errors import public
 
 __all__ = ["cartToPolar", "exp", "log", "magnitude", "patchNaNs", "phase", "polarToCart", "pow", "sqrt"]
@@ -20,13 +17,14 @@ _COORDINATES = (types.F32, types.F64)
 _SMALL_POWER = 16
 
 
-def _in_floats(function: str, src: Value, args: dict[str, Any], cost: int, **macros: int | str) -> Value:
-    known: dict[str, DType | int | str] = {"WORK_T": types.float_for(src.dtype), **macros}
-    return point(f"core/maths.cl:{function}", src, dtype=src.dtype, macros=known, args=args, cost=cost)
+def _in_floats(function: str, *sources: Value, args: Args | None = None, cost: int, **macros: int | str) -> Value:
+    dtype = sources[0].dtype
+    known: Macros = {"WORK_T": types.float_for(dtype), **macros}
+    return point(f"core/maths.cl:{function}", *sources, dtype=dtype, macros=known, args=args or {}, cost=cost)
 
 
 def _elementary(src: Value, function: str) -> Value:
-    return _in_floats("elementary", checks.array("src", src, types.FLOATS), {}, 20, FUNCTION=function)
+    return _in_floats("elementary", checks.array("src", src, types.FLOATS), cost=20, FUNCTION=f"FN({function})")
 
 
 def _pow(src: Value, power: Any) -> Value | None:
@@ -39,26 +37,28 @@ def _pow(src: Value, power: Any) -> Value | None:
         if src.dtype.kind != "f" and (power < 0 or not small or work == types.F64):
             # Past 64, only the sign and the parity of a power matter.
             exponent = int(math.copysign(min(abs(power), 64 + power % 2), power))
-            return point("core/maths.cl:integer_power", src, dtype=src.dtype, args={"exponent": exponent}, cost=30)
+            return point(
+                "core/integer_power.cl:integer_power", src, dtype=src.dtype, args={"exponent": exponent}, cost=30
+            )
         if small:
-            return _in_floats("small_power", src, {"exponent": int(abs(power))}, 10, INVERSE=power < 0)
+            return _in_floats("small_power", src, args={"exponent": int(abs(power))}, cost=10, INVERSE=power < 0)
     if power == 0.5:
-        return _in_floats("root", src, {}, 10)
+        return _in_floats("root", src, cost=10)
     held = checks.cast(power, work)
-    short_form = small and work == types.F32 and not float(held).is_integer()
-    return _in_floats("any_power", src, {"power": held}, 40, POWER="fractional_power" if short_form else "pow")
+    function = "FN(fractional_power)" if small and not float(held).is_integer() else "pow"
+    return _in_floats("any_power", src, args={"power": held}, cost=40, POWER=function)
 
 
 def _magnitude(x: Value, y: Value) -> Value:
     checks.alike("y", y, "x", checks.array("x", x, _COORDINATES))
-    return point("core/maths.cl:magnitude", x, y, dtype=x.dtype, cost=10)
+    return _in_floats("magnitude", x, y, cost=10)
 
 
 def _phase(x: Value, y: Value, in_degrees: Any) -> Value:
     checks.alike("y", y, "x", checks.array("x", x, _COORDINATES))
     quarter = 90 if checks.flag("angleInDegrees", in_degrees) else math.pi / 2
     args = {"per_radian": checks.cast(quarter / (math.pi / 2), x.dtype), "quarter": checks.cast(quarter, x.dtype)}
-    return point("core/maths.cl:phase", x, y, dtype=x.dtype, args=args, cost=30)
+    return _in_floats("phase", x, y, args=args, cost=30)
 
 
 def _polar(x: Value, y: Value, in_degrees: Any) -> tuple[Value, Value]:
@@ -67,20 +67,16 @@ def _polar(x: Value, y: Value, in_degrees: Any) -> tuple[Value, Value]:
 
 def _cartesian(magnitude: Value | None, angle: Value, in_degrees: Any) -> tuple[Value, ...]:
     checks.array("angle", angle, _COORDINATES)
-    length = checks.alike("magnitude", magnitude, "angle", angle) if magnitude else None
-    sources = length or constant(angle, np.ones(1, angle.dtype)), angle
+    length = checks.alike("magnitude", magnitude, "angle", angle) if magnitude else constant(angle, angle.dtype.type(1))
     degrees = checks.flag("angleInDegrees", in_degrees)
-    return tuple(
-        point(
-            "core/maths.cl:cartesian", *sources, dtype=angle.dtype, macros={"DEGREES": degrees, "SINE": sine}, cost=25
-        )
-        for sine in (False, True)
-    )
+    if angle.dtype == types.F64:
+        angle = _in_floats("wrapped", angle, cost=1, DEGREES=degrees)
+    return tuple(_in_floats("cartesian", length, angle, cost=25, DEGREES=degrees, SINE=sine) for sine in (False, True))
 
 
 def _patch(a: Value, val: Any) -> Value:
     args = {"replacement": checks.cast(checks.number("val", val), checks.array("a", a, types.FLOATS).dtype)}
-    return point("core/maths.cl:patch", a, dtype=a.dtype, args=args, cost=1)
+    return _in_floats("patch", a, args=args, cost=1)
 
 
 def _both(first: Any, second: Any) -> tuple[Any, Any] | None:
@@ -96,19 +92,19 @@ def pow(src: Image, power: float, dst: Image | None = None) -> Image:
 @public
 def sqrt(src: Image, dst: Image | None = None) -> Image:
     """Return the square root of each element. Fuses."""
-    return run(_elementary, (src,), ("SQRT",), dst)
+    return run(_elementary, (src,), ("sqrt",), dst)
 
 
 @public
 def exp(src: Image, dst: Image | None = None) -> Image:
     """Return e to the power of each element. Fuses."""
-    return run(_elementary, (src,), ("EXP",), dst)
+    return run(_elementary, (src,), ("exp",), dst)
 
 
 @public
 def log(src: Image, dst: Image | None = None) -> Image:
     """Return the natural logarithm of each element. Fuses."""
-    return run(_elementary, (src,), ("LOG",), dst)
+    return run(_elementary, (src,), ("log",), dst)
 
 
 @public

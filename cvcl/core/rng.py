@@ -36,16 +36,11 @@ def _fill(build: Builder, dst: Image, first: Any, second: Any) -> Image:
     return run(build, (dst, key), (as_key(first), as_key(second)), dst)
 
 
-def _bits(dst: Value, key: Value) -> Value:
-    shape = checks.filled("dst", dst).shape
+def _drawn(dst: Value, key: Value, dtype: types.DType) -> Value:
+    """Random bits as uint32 or uint64, or normal numbers as float32."""
+    shape, tables = checks.filled("dst", dst).shape, {"key": key}
     return gather(
-        "core/random.cl:bits",
-        shape=shape,
-        dtype=types.U64,
-        tables={"key": key},
-        has_run=True,
-        cost=25,
-        device=dst.device,
+        "core/random.cl:draw", shape=shape, dtype=dtype, tables=tables, has_run=True, cost=25, device=dst.device
     )
 
 
@@ -69,10 +64,11 @@ def _pairs(first: list[Any], second: list[Any]) -> list[tuple[Any, Any]]:
 
 
 def _uniform(dst: Value, key: Value, low: Any, high: Any) -> Value:
-    bits, dtype = _bits(dst, key), dst.dtype
+    dtype, work = dst.dtype, types.float_for(dst.dtype)
+    bits = _drawn(dst, key, types.U32 if work == types.F32 else types.U64)
     ranges = [sorted(pair) for pair in _pairs(_parameter("low", low, dst), _parameter("high", high, dst))]
     if dtype.kind == "f":
-        work, limit = types.float_for(dtype), np.finfo(dtype).max
+        limit = np.finfo(dtype).max
         ends: NDArray[Any] = np.clip(checks.cast(np.array(ranges, np.float64), dtype), -limit, limit)
         rows = [(start, float(stop) / 2 - float(start) / 2, np.nextafter(stop, start)) for start, stop in ends]
         sources = _constants(dst, (work,) * 3, rows)
@@ -87,7 +83,7 @@ def _uniform(dst: Value, key: Value, low: Any, high: Any) -> Value:
 
 
 def _normal(dst: Value, key: Value, mean: Any, stddev: Any) -> Value:
-    normal = point("core/random.cl:normal", _bits(dst, key), dtype=types.F32, cost=50)
+    normal = _drawn(dst, key, types.F32)
     work = types.float_for(dst.dtype) if dst.device.fp64 else types.F32
     if dst.cn > 1 and checks.numbers("stddev", stddev).shape == (dst.cn, dst.cn):
         normal, stddev = transformed(converted(normal, work), stddev, name="stddev"), (1,)

@@ -24,12 +24,12 @@ def assert_within_ulps(result, exact, ulps):
 @pytest.mark.parametrize("name", ["sqrt", "exp", "log"])
 def test_elementary_functions_over_the_whole_range(rng, name, dtype):
     with np.errstate(all="ignore"):
-        values = np.r_[
-            rng.uniform(-110, 110, 5000), 2 ** rng.uniform(-125, 128, 5000), rng.uniform(0.5, 2, 5000), SPECIAL
-        ]
+        top = np.finfo(dtype).maxexp
+        sizes = 2 ** rng.uniform(-top - 60 if dtype == np.float64 else 3 - top, top, 5000)
+        values = np.r_[rng.uniform(-top, top, 5000), sizes, rng.uniform(0.5, 2, 5000), SPECIAL]
         values = values.astype(dtype)[None]
         exact = getattr(np, name)(values.astype(np.longdouble))
-    assert_within_ulps(getattr(cv, name)(values), exact, 3 if dtype == np.float64 else 1.5)
+    assert_within_ulps(getattr(cv, name)(values), exact, 1.5)
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
@@ -38,7 +38,9 @@ def test_float_powers_follow_ieee(rng, power, dtype):
     values = np.r_[rng.uniform(-9, 9, 2000), 2 ** rng.uniform(-100, 100, 2000), SPECIAL].astype(dtype)[None]
     with np.errstate(all="ignore"):
         exact = np.power(values.astype(np.longdouble), np.full(values.shape, dtype(power), np.longdouble))
-    assert_within_ulps(cv.pow(values, power), exact, min(2 + abs(power), 16))
+    assert_within_ulps(
+        cv.pow(values, power), exact, min(2 + abs(power), 16 if dtype == np.float32 or power % 1 == 0 else 3)
+    )
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, full(np.int8), full(np.int16), np.int32, full(np.int64), full(np.uint64)])
@@ -78,6 +80,16 @@ def test_unit_vectors_at_large_angles(rng):
     with np.errstate(invalid="ignore"):
         for result, function in zip(cv.polarToCart(None, angle), (np.cos, np.sin), strict=True):
             assert_matches(result, function(angle, dtype=np.float64).astype(np.float32), max_diff=1.2e-7)
+
+
+@pytest.mark.parametrize("degrees", [False, full(True)])
+def test_float64_unit_vectors_at_any_angle(rng, degrees):
+    sizes = 2 ** np.r_[rng.uniform(-9, 33, 3000), rng.uniform(33, 1023, 300)]
+    angle = np.r_[sizes * rng.choice([-1, 1], sizes.size), np.arange(-9, 9) * np.pi / 2, np.inf, np.nan][None]
+    with np.errstate(invalid="ignore"):
+        radians = np.deg2rad(np.fmod(angle, 360), dtype=np.longdouble) if degrees else angle
+        for result, function in zip(cv.polarToCart(None, angle, None, None, degrees), (np.cos, np.sin), strict=True):
+            assert_matches(result, function(radians).astype(np.float64), max_diff=5e-16)
 
 
 def test_polar_results_may_replace_their_sources(random_image):
@@ -154,6 +166,8 @@ def test_normal_numbers():
     values = cv.randn(np.empty((300, 300, 2), np.float32), (5, -5), (1, 3)).reshape(-1, 2)
     unit = (values - (5, -5)) / (1, 3)
     np.testing.assert_allclose([(unit**k).mean() for k in (1, 2, 3, 4)], [0, 1, 0, 3], atol=0.08)
+    assert abs(np.corrcoef(unit.T)[0, 1]) < 0.015
+    assert abs(np.corrcoef(unit.T**2)[0, 1]) < 0.015
     mixing = np.float32([[2, 0], [1, 1]])
     mixed = cv.randn(np.empty((300, 300, 2), np.float32), 0, mixing).reshape(-1, 2)
     np.testing.assert_allclose(np.cov(mixed.T), mixing @ mixing.T, atol=0.08)
@@ -177,11 +191,11 @@ def test_the_generator_is_philox_of_the_place():
         for turn in range(10):
             high, low = divmod(left * 0xD256D193, 2**32)
             left, right = high ^ right ^ (key + turn * 0x9E3779B9) % 2**32, low
-        return left
+        return left, right
 
     x, y, key = struct.unpack("<3I", hashlib.blake2b(b"5 0", digest_size=12).digest())
     cv.setRNGSeed(5)
-    expected = [[philox(x + col, y + row, key) >> 24 for col in range(37)] for row in range(3)]
+    expected = [[philox(x + col // 2, y + row, key)[col % 2] >> 24 for col in range(37)] for row in range(3)]
     assert cv.randu(np.empty((3, 37), np.uint8), 0, 256).tolist() == expected
 
 

@@ -1,8 +1,10 @@
 // Powers, logarithms and polar coordinates, computed in WORK_T.
-#include "core/elementary.h"
+#define REAL WORK_T
+#include "core/elementary.cl"
 
 #ifdef USE_elementary
-INLINE DST_T FN(elementary)(WORK_T x) { return SAT(DST_T, WORK_T, FUNCTION(WORK_T, x)); }
+INLINE WORK_T FN(sqrt)(WORK_T x) { return SQRT(WORK_T, x); }
+INLINE DST_T FN(elementary)(WORK_T x) { return SAT(DST_T, WORK_T, FUNCTION(x)); }
 #endif
 
 #ifdef USE_root
@@ -29,21 +31,6 @@ INLINE DST_T FN(small_power)(WORK_T x, int exponent)
 INLINE DST_T FN(any_power)(WORK_T x, WORK_T power) { return SAT(DST_T, WORK_T, POWER(x, power)); }
 #endif
 
-#ifdef USE_integer_power
-INLINE DST_T FN(integer_power)(SRC_T x, int exponent)
-{
-    const bool negative = x < 0 && exponent & 1;
-    ulong square = x < 0 ? -(ulong)x : (ulong)x, result = 1;
-    // cv2 rounds 1/2 up here.
-    if (exponent < 0) result = square == 0 ? ULONG_MAX : square == 1 || (square == 2 && exponent == -1);
-    for (; exponent > 0; exponent >>= 1) {
-        if (exponent & 1) result = mul_hi(result, square) ? ULONG_MAX : result * square;
-        square = square >> 32 ? ULONG_MAX : square * square;
-    }
-    return negative ? SAT(DST_T, long, result >> 63 ? LONG_MIN : -(long)result) : SAT(DST_T, ulong, result);
-}
-#endif
-
 #ifdef USE_magnitude
 INLINE DST_T FN(magnitude)(SRC_T x, SRC_T y) { return SQRT(SRC_T, FMA(SRC_T, x, x, y * y)); }
 #endif
@@ -53,10 +40,19 @@ INLINE DST_T FN(phase)(SRC_T x, SRC_T y, SRC_T per_radian, SRC_T quarter)
 {
     const SRC_T width = x < 0 ? -x : x + 0, height = y < 0 ? -y : y + 0;
     const bool steep = height > width;
-    SRC_T angle = ATAN(SRC_T, steep ? width : height, steep ? height : width) * per_radian;
+    SRC_T angle = FN(atan)(steep ? width : height, steep ? height : width) * per_radian;
     angle = steep ? quarter - angle : angle;
     angle = x < 0 ? 2 * quarter - angle : angle;
     return y < 0 ? 4 * quarter - angle : angle;
+}
+#endif
+
+#ifdef USE_wrapped
+// The same direction, as an angle that `sincos` takes. A stage of its own, because builtins do not vectorise.
+INLINE DST_T FN(wrapped)(SRC_T angle)
+{
+    if (!(angle * angle >= 0x1p60f)) return angle;
+    return DEGREES ? fmod(angle, 360) : atan2(sin(angle), cos(angle));
 }
 #endif
 
@@ -65,7 +61,7 @@ INLINE DST_T FN(phase)(SRC_T x, SRC_T y, SRC_T per_radian, SRC_T quarter)
 INLINE DST_T FN(cartesian)(SRC_T magnitude, SRC_T angle)
 {
     SRC_T cosine;
-    const SRC_T sine = SINCOS(SRC_T, angle, DEGREES, &cosine);
+    const SRC_T sine = FN(sincos)(angle, DEGREES, &cosine);
     return magnitude * (SINE ? sine : cosine);
 }
 #endif

@@ -1,5 +1,6 @@
 // Needs: GAMMA (sRGB, else linear RGB). The matrix holds the channels' order and the white point.
-#include "core/elementary.h"
+#define REAL float
+#include "core/elementary.cl"
 #include "imgproc/color/colour.h"
 
 #if defined(USE_to_lab) && IS_FLOAT(SRC_T)
@@ -8,11 +9,12 @@ INLINE void FN(to_lab)(const SRC_T *pixel, DST_T *out, const float *matrix)
     float linear[3], f[3];
     EACH(c, 3) {
         const float level = within_unit(pixel[c]);
-        const float power = fractional_power(FMA(float, level, 1 / 1.055f, 0.055f / 1.055f), 2.4f);
+        const float power = FN(fractional_power)(FMA(float, level, 1 / 1.055f, 0.055f / 1.055f), 2.4f);
         linear[c] = !GAMMA ? level : level <= 0.04045f ? level * (1 / 12.92f) : power;
     }
     EACH(c, 3) {
-        const float light = ROW_PRODUCT(matrix, c, linear), root = fractional_power(MAX(light, 0.008f), 1.0f / 3);
+        const float light = ROW_PRODUCT(matrix, c, linear);
+        const float root = FN(fractional_power)(MAX(light, 0.008f), 1.0f / 3);
         f[c] = light > 0.008856f ? root : FMA(float, light, 7.787f, 16.0f / 116);
     }
     out[0] = 116 * (f[1] - 16.0f / 116);
@@ -42,7 +44,7 @@ INLINE void FN(from_lab)(const SRC_T *pixel, DST_T *out, const float *matrix)
     EACH(c, 3) xyz[c] = f[c] > 6.0f / 29 ? f[c] * f[c] * f[c] : (f[c] - 16.0f / 116) * (1 / 7.787f);
     EACH(c, 3) {
         const float light = within_unit(ROW_PRODUCT(matrix, c, xyz));
-        const float level = FMA(float, fractional_power(MAX(light, 0.003f), 1 / 2.4f) - 1, 1.055f, 1);
+        const float level = FMA(float, FN(fractional_power)(MAX(light, 0.003f), 1 / 2.4f) - 1, 1.055f, 1);
         out[c] = !GAMMA ? light : light <= 0.0031308f ? light * 12.92f : level;
     }
     if (DST_CN == 4) out[3] = 1;
