@@ -129,19 +129,20 @@ def reduce(src: Image, *args: Any, **kwargs: Any) -> Image:
 
 def _arg_extreme(src: Value, axis: Any, last: Any, operation: int) -> Value:
     sizes = _sizes(checks.array("src", src, cn=[1]))
-    axis, last = _axis("axis", axis, sizes), checks.number("lastIndex", last)
+    axis, last = _axis("axis", axis, sizes), checks.number("lastIndex", last) != 0
     image, down, span = along(src, sizes, axis)
-    places = gather(
-        "core/axes.cl:place",
+    best = [folded(image, down, _fold(src, operation, src.dtype, 1), span)] if src.dtype.itemsize == 8 else []
+    ranks = gather(
+        "core/ranks.cl:ranks",
         image,
-        folded(image, down, _fold(src, operation, src.dtype, 1), span),
+        *best,
         shape=(image.rows, image.cols),
-        dtype=types.S32,
-        macros={"DOWN": down},
-        args={"span": sizes[axis], "loser": -1 if last else checks.INT_MAX},
+        dtype=types.S64,
+        macros={"DOWN": down, "LAST": last, "GREATEST": operation == REDUCE_MAX},
+        args={"span": sizes[axis]},
         has_run=True,
     )
-    indices = folded(places, down, Fold("GREATER" if last else "LESSER", types.S32, types.S32), span)
+    indices = folded(ranks, down, Fold("GREATER" if last else "LESSER", types.S64, types.S32, "KEEP", "LOW_WORD"), span)
     return _shaped(indices, (*sizes[:axis], 1, *sizes[axis + 1 :]))
 
 

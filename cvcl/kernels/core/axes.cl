@@ -1,6 +1,5 @@
 #include "core/precise.h"
 
-#ifdef USE_fold
 // Folds each `span` rows (DOWN) or pixels of a row into one. A line is what gives one run of results: a run of columns,
 // or a row. A group takes several lines, and shares each among 2^`log_lanes` work-items.
 #define IS(macro, name) (PASTE(CODE_, macro) == CODE_##name)
@@ -16,6 +15,7 @@
 #define CODE_SCALE 10
 #define CODE_ROOT 11
 #define CODE_LOG 12
+#define CODE_LOW_WORD 13
 #define IS_TOTAL (IS(OP, ADD) || IS(OP, MULTIPLY))
 
 #define ELEMENTS (LENGTH * SRC_CN)
@@ -60,6 +60,8 @@ INLINE DST_T FN(finish)(CTX, WORK_T total)
 {
 #if IS(FINISH, KEEP)
     return total;
+#elif IS(FINISH, LOW_WORD)
+    return total & INT_MAX;
 #elif IS(FINISH, SCALE)
     return SAT(DST_T, FLOAT_T, P_AS(WORK_T, FLOAT_T, total) * ARG(scale));
 #elif IS(FINISH, ROOT)
@@ -126,23 +128,3 @@ KERNEL
     }
 #endif
 }
-#endif
-
-#ifdef USE_place
-// A pixel's index along the axis where it equals its line's extreme, and elsewhere a number that loses to any index.
-INLINE void FN(place_run)(CTX, int x, int y, const int n, int *out)
-{
-    SRC_T spare[RUN] RUN_ALIGNED, best[RUN] RUN_ALIGNED;
-    const SRC_T *run = SRC_PEEK(x, y, n, spare);
-    const int line = DOWN ? y / ARG(span) : y;
-    if (DOWN) SRC1_RUN(x, line, n, best);
-    else SRC1(0, line, best);
-    FOR_RUN(i, n, RUN) {
-        const SRC_T extreme = best[DOWN ? i : 0];
-        // The extreme is NaN only where the whole line is.
-        out[i] = (run[i] == extreme) | (extreme != extreme) ? (DOWN ? y - line * ARG(span) : x + i) : ARG(loser);
-    }
-}
-
-INLINE void FN(place)(CTX, int x, int y, int *out) { FN(place_run)(ctx, x, y, 1, out); }
-#endif
