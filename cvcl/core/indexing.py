@@ -16,20 +16,6 @@ def ghost(layout: Layout) -> NDArray[Any]:
     return as_strided(np.empty(1, layout.form.dtype), layout.form.shape, layout.strides, writeable=False)
 
 
-def _layout_of_view(layout: Layout, base: NDArray[Any], view: NDArray[Any]) -> Layout:
-    return layout.view(view.shape, view.strides, address_of(view) - address_of(base) if view.size else 0)
-
-
-def _cropped(layout: Layout, down: slice, across: slice) -> Layout:
-    """The commonest index, five times quicker than through numpy."""
-    (height, width, *rest), (ystep, xstep, *steps) = layout.form.shape, layout.strides
-    rows, cols = range(height)[down], range(width)[across]
-    offset = rows.start * ystep + cols.start * xstep if rows and cols else 0
-    # With one item, a step may be any size, and says nothing.
-    strides = (ystep * (rows.step if len(rows) > 1 else 1), xstep * (cols.step if len(cols) > 1 else 1), *steps)
-    return layout.view((len(rows), len(cols), *rest), strides, offset)
-
-
 def basic_key(key: Any) -> tuple[Any, ...] | None:
     """A hashable form of an index made of integers, slices, None and `...`; None for any other."""
     parts: list[Any] = []
@@ -46,15 +32,12 @@ def basic_key(key: Any) -> tuple[Any, ...] | None:
 @lru_cache(4096)
 def indexed(layout: Layout, key: tuple[Any, ...]) -> tuple[Layout, bool]:
     """The view that a `basic_key` selects, and whether it is a rectangle of the image, with all its channels."""
-    if len(key) == 2 <= len(layout.strides) and type(key[0]) is type(key[1]) is tuple:
-        view = _cropped(layout, slice(*key[0]), slice(*key[1]))
-    else:
-        index = tuple(slice(*part) if type(part) is tuple else part for part in key)
-        base = ghost(layout)
-        # The ellipsis makes a single element a view too.
-        view = _layout_of_view(layout, base, base[index if Ellipsis in index else (*index, ...)])
-    is_image = len(layout.form.lead) == 1 and layout.xstep > 0 and layout.ystep >= layout.form.cols * layout.xstep
-    return view, is_image and view.strides == layout.strides and view.form.shape[2:] == layout.form.shape[2:]
+    index = tuple(slice(*part) if type(part) is tuple else part for part in key)
+    base = ghost(layout)
+    # The ellipsis makes a single element a view too.
+    view = base[index if Ellipsis in index else (*index, ...)]
+    found = layout.view(view.shape, view.strides, address_of(view) - address_of(base) if view.size else 0)
+    return found, layout.is_image and view.strides == layout.strides and view.shape[2:] == layout.form.shape[2:]
 
 
 @lru_cache(1024)

@@ -13,7 +13,7 @@ from cvcl.core import dlpack, indexing, numpy_ops
 from cvcl.engine import types
 from cvcl.engine.array import Array, Image, wrap
 from cvcl.engine.dispatch import mapped
-from cvcl.engine.layout import Layout
+from cvcl.engine.layout import Layout, crop_of
 from cvcl.engine.pixels import download, exposed
 from cvcl.engine.types import DType
 
@@ -75,28 +75,38 @@ class NumpyLike(Array, NDArrayOperatorsMixin):
     def __float__(self) -> float:
         return float(download(self))
 
-    def _view(self, layout: Layout, parent: Layout | None = None) -> Image:
-        return wrap(self._on_host, self._storage, layout, parent)
+    def _view(self, layout: Layout) -> Image:
+        return wrap(self._on_host, self._storage, layout)
 
     def __getitem__(self, key: Any) -> Image:
-        basic = indexing.basic_key(key)
-        if basic is None:
+        whole = layout = self._layout
+        down, across = key if type(key) is tuple and len(key) == 2 else (None, None)
+        if type(down) is type(across) is slice and down.step is across.step is None and whole.is_image:
+            layout, is_rectangle = crop_of(whole, down.start, down.stop, across.start, across.stop), True
+        elif (basic := indexing.basic_key(key)) is None:
             return download(self)[mapped(key, _on_host)]
-        layout, is_rectangle = indexing.indexed(self._layout, basic)
-        if not layout.strides and Ellipsis not in basic:
-            return download(self._view(layout))[()]
+        else:
+            layout, is_rectangle = indexing.indexed(whole, basic)
+            if not layout.strides and Ellipsis not in basic:
+                return download(self._view(layout))[()]
         # A view of an ndarray knows no parent, so neither does its stand-in's.
-        return self._view(layout, self._parent or self._layout if is_rectangle and not self._on_host else None)
+        on_host = self._on_host
+        return wrap(on_host, self._storage, layout, self._parent or whole if is_rectangle and not on_host else None)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         basic = indexing.basic_key(key)
         if basic is None:
             self._changed_on_host(lambda pixels: pixels.__setitem__(mapped(key, _on_host), _on_host(value)))
             return
-        target = self._view(indexing.indexed(self._layout, basic)[0])
+        layout = indexing.indexed(self._layout, basic)[0]
+        target = self._view(layout)
         if not isinstance(value, Array):
             value = np.array(value, self.dtype)
-        elif value._storage is target._storage and value._layout is target._layout:
+        elif (
+            value._storage is self._storage
+            and value._layout.form is layout.form
+            and value._layout.same_elements(layout)
+        ):
             return  # the end of `a[key] += b`
         while value.ndim > target.ndim and value.shape[0] == 1:
             value = value[0, ...]

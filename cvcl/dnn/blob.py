@@ -1,7 +1,9 @@
 """Images as a network's input."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import repeat
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -101,7 +103,11 @@ def _from_crops(images: Sequence[Any], args: tuple[Any, ...]) -> Array | None:
     cols, rows = sides
     # Of neither the result's size nor twice it, for which resize has other kernels.
     example = form_of(first._storage.device, image_shape(2 * rows + 1, 2, first._layout.form.cn), U8)
-    return run_alike(_blob, args, example, images, lambda of: linear_step(of.cols, cols) + linear_step(of.rows, rows))
+
+    def steps(widths: list[int], heights: list[int]) -> Iterable[bytes]:
+        return map(add, map(linear_step, widths, repeat(cols)), map(linear_step, heights, repeat(rows)))
+
+    return run_alike(_blob, args, example, images, steps)
 
 
 @public

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # What operations take and return. As in cv2's own use, whether a result is a UMat or an ndarray is known to the caller
 # and not to a type checker.
 Image: TypeAlias = Any
+_SMALL_BYTES = 8192
 
 
 class Array:
@@ -29,16 +30,20 @@ class Array:
     _layout: Layout
     _parent: Layout | None
     _on_host: ClassVar[bool] = False
-    _classes: ClassVar[dict[bool, type[Array]]] = {}
 
     def __init_subclass__(cls, on_host: bool | None = None) -> None:
         if on_host is not None:
             cls._on_host = on_host
-            Array._classes[on_host] = cls
+            CLASSES[on_host] = cls
+
+
+# By whether it stands in for an ndarray.
+CLASSES = [Array, Array]
+_new = object.__new__
 
 
 def wrap(on_host: bool, storage: Storage, layout: Layout, parent: Layout | None = None) -> Any:
-    array = object.__new__(Array._classes[on_host])
+    array = _new(CLASSES[on_host])
     array._storage = storage
     array._layout = layout
     array._parent = parent
@@ -50,23 +55,42 @@ def allocated(layout: Layout) -> Storage:
     return Storage(device, layout.form.nbytes, size, device.pool.take(size))
 
 
+def can_borrow(host: object, device: Device) -> TypeGuard[NDArray[Any]]:
+    """Whether kernels can work on an ndarray's own memory."""
+    usable = device.shares_memory and isinstance(host, np.ndarray) and host.dtype in C_NAMES
+    return bool(usable and host.size and host.flags.aligned)  # type: ignore[attr-defined]
+
+
 def adopt(host: object, device: Device, name: str, own: bool = False) -> Any:
     """Return a stand-in for an ndarray. It reads the ndarray when a kernel needs it, or with `own`, now."""
+    if not own and can_borrow(host, device):
+        storage, offset = device.transfers.borrow(host)
+        return wrap(True, storage, layout_of(form_of(device, host.shape, host.dtype), host.strides, offset))
     if not isinstance(host, np.ndarray):
         raise bad(name, Text("None" if host is None else f"of type {type(host).__name__}"), "an ndarray or a UMat")
     dtype = host.dtype.newbyteorder("=") if not host.dtype.isnative else host.dtype
     if dtype not in C_NAMES:
         raise bad(name, Text(f"an array of {host.dtype}"), "integers, floats of up to 64 bits, or bool")
     form = form_of(device, host.shape, dtype)
-    if device.shares_memory and not own and host.size and host.flags.aligned and host.dtype.isnative:
-        storage, offset = device.transfers.borrow(host)
-        return wrap(True, storage, layout_of(form, host.strides, offset))
     storage = Storage(device, form.nbytes, size_class(form.nbytes))
     storage.host = host
     if own:
         upload(storage)
         storage.host = None
     return wrap(True, storage, form.packed)
+
+
+def snapshot(host: object, device: Device, name: str) -> Any:
+    """A stand-in, to be read only, for an ndarray as it is now. A small one travels with the builders' tables."""
+    if not (is_small(host) and host.dtype in C_NAMES):
+        return adopt(host, device, name, own=True)
+    storage, offset = device.transfers.constant(host.tobytes())
+    return wrap(True, storage, form_of(device, host.shape, host.dtype).packed.moved(offset))
+
+
+def is_small(host: object) -> TypeGuard[NDArray[Any]]:
+    """Whether this is an ndarray of the size of a matrix or a table."""
+    return type(host) is np.ndarray and 0 < host.nbytes <= _SMALL_BYTES
 
 
 def upload(storage: Storage) -> None:
@@ -95,7 +119,13 @@ def write_back(array: Array) -> None:
     if is_plain(host):
         storage.device.transfers.download(storage, 0, host)
     else:
-        np.copyto(host, shaped(storage.device.transfers.hand_over(storage), array._layout))
+        np.copyto(host, handed_over(array))
+
+
+def handed_over(result: Array) -> NDArray[Any]:
+    """A result that nothing else refers to, as an ndarray."""
+    storage = result._storage
+    return shaped(storage.device.transfers.hand_over(storage), result._layout)
 
 
 def shaped(memory: NDArray[Any], layout: Layout) -> NDArray[Any]:

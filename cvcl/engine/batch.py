@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
-from cvcl.engine.array import Array, allocated, wrap
-from cvcl.engine.layout import Form, form_of
-from cvcl.engine.plan import SIZE, Launch, Plan, plan_for
+from cvcl.engine.array import CLASSES, Array, allocated, wrap
+from cvcl.engine.layout import OFFSET, VIEW, Crop, Form, Layout, form_of, moved_block
+from cvcl.engine.plan import plan_for
 from cvcl.engine.recipe import Builder, recipe_for
-from cvcl.engine.steps import NO_GRID, Step
-from cvcl.engine.tape import Write, buffer_of, execute, prepare, state
+from cvcl.engine.steps import Step
+from cvcl.engine.tape import Job, Write, buffer_of, execute, prepare, state
 from cvcl.errors import Text, bad
 from cvcl.runtime.memory import Storage
 
@@ -23,7 +24,7 @@ _CHOICES = (4, 18, 66, 124, 260)
 _MAX_IMAGES = 65535
 # Temporaries of all images in a launch live at once; more than this waits for the next launch.
 _MAX_TEMPORARY_BYTES = 1 << 29
-_OFFSET = struct.Struct("q")
+_NUMBERS = [OFFSET.pack(choice) for choice in range(_CHOICES[-1])]
 
 
 def run_batch(body: Callable[..., Any], images: Any, rest: Sequence[Any], kwargs: dict[str, Any]) -> Any:
@@ -41,13 +42,14 @@ def run_batch(body: Callable[..., Any], images: Any, rest: Sequence[Any], kwargs
         if isinstance(each, list) and len(each) != len(images):
             raise bad("a list argument", Text(f"{len(each)} long"), f"one value for each of the {len(images)} images")
 
-    def own(argument: Any, at: int) -> Any:
-        return argument[at] if isinstance(argument, list) else argument
+    def own(argument: Any) -> Any:
+        return argument if isinstance(argument, list) else [argument] * len(images)
 
-    results = [
-        body(image, *[own(each, at) for each in rest], **{name: own(each, at) for name, each in kwargs.items()})
-        for at, image in enumerate(images)
-    ]
+    if kwargs:
+        named = [dict(zip(kwargs, each, strict=True)) for each in zip(*map(own, kwargs.values()), strict=True)]
+        results = [body(*each, **more) for more, *each in zip(named, images, *map(own, rest), strict=True)]
+    else:
+        results = list(map(body, images, *map(own, rest)))
     writes: list[list[Write]] = [[] for _ in results]
     stacked = _stacked(results, writes)
     _run_together([prepare(each) for each in writes if each])
@@ -57,7 +59,7 @@ def run_batch(body: Callable[..., Any], images: Any, rest: Sequence[Any], kwargs
 def _stacked(results: Sequence[Any], writes: list[list[Write]]) -> Any:
     """The stack of one result of each image. Adds the writes that fill it."""
     first = results[0]
-    if isinstance(first, (tuple, list)) and any(isinstance(each, Array) for each in first):
+    if isinstance(first, (tuple, list)) and any(isinstance(each, (Array, np.ndarray)) for each in first):
         return tuple(_stacked(column, writes) for column in zip(*results, strict=True))
     if isinstance(first, dict):
         return {key: _stacked([each[key] for each in results], writes) for key in first}
@@ -74,101 +76,120 @@ def _stacked(results: Sequence[Any], writes: list[list[Write]]) -> Any:
             got = Text(f"{own.dtype} {own.shape}" if own else "not an array")
             raise bad(f"the result for image {at}", got, f"{form.dtype} {form.shape}, as for image 0")
         made = result._storage.node
-        if made is None or result._layout is not made[0].recipe.shown[made[1]]:
+        if made is None or result._layout is not made[0].recipe.graph.results[made[1]][0]:
             # The copy of a view, perhaps (C, H, W) of an image, is a stage that knows how to store it.
             result = result.copy()
             made = result._storage.node
-        written = made[0].recipe.written[made[1]]
+        written = made[0].recipe.graph.written[made[1]]
         writes[at].append((made, storage, written.moved(at * form.nbytes)))
     return wrap(all(each._on_host for each in results), storage, layout)
 
 
 def run_alike(
-    build: Builder, args: tuple[Any, ...], example: Form, images: Sequence[Any], numbers: Callable[[Form], bytes]
+    build: Builder,
+    args: tuple[Any, ...],
+    example: Form,
+    images: Sequence[Any],
+    numbers: Callable[[list[int], list[int]], Iterable[bytes]],
 ) -> Array | None:
     """Stack a builder's 4-D results for UMats of any sizes, from one plan; None if they are not all like `example`.
 
-    Planning each image takes ten times as long. The builder must make one kernel, in which a new size changes nothing
-    but the first stage's args; `numbers` gives those, packed.
+    Running the builder for each size takes twenty times as long. It must make one kernel, in which a new size changes
+    nothing but the first stage's args; `numbers` gives those, packed, from all the widths and heights.
     """
-    access = example.packed.access
-    if state.tape is not None or not all(
-        isinstance(each, Array)
-        and not each._on_host
-        and each._storage.buffer is not None
-        and each._layout.access == access
-        and each._layout.form.device is example.device
-        and min(each._layout.form.rows, each._layout.form.cols) > 1
-        for each in images
+    if state.tape is not None or set(map(type, images)) != {CLASSES[False]}:
+        return None
+    storages = [each._storage for each in images]
+    layouts = [each._layout for each in images]
+    wholes = [each.whole if type(each) is Crop else each for each in layouts]
+    widths, heights = [each.width for each in layouts], [each.height for each in layouts]
+    if (
+        min(widths + heights) < 2
+        or any(each.buffer is None for each in set(storages))
+        or not all(
+            each.is_image and each.access == example.packed.access and each.form.device is example.device
+            for each in set(wholes)
+        )
     ):
         return None
     recipe = recipe_for(build, args, example)
-    form = recipe.shown[0].form
+    graph = recipe.graph
+    form, written = graph.results[0][0].form, graph.written[0]
     # The second image's place is aligned only if all are.
-    written = recipe.written[0].moved(form.nbytes)
-    (launch,) = plan_for((example.packed, (recipe, ((0, 0),))), (((1, 0), written, ()),)).launches
-    view, first, target = len(NO_GRID), len(NO_GRID) + len(example.packed.block), launch.block.rindex(written.block)
-    rest = first + SIZE.size + len(numbers(example))
-    grid, size, later_stages = launch.block[:view], launch.block[first : first + SIZE.size], launch.block[rest:target]
-    tail = launch.block[target + _OFFSET.size :]
-
+    plan = plan_for((example.packed, graph), ((1, 0), (0, 0)), ((written.moved(form.nbytes).model, ()),))
+    (launch,) = plan.launches
     layout = form_of(form.device, (len(images), *form.shape[1:]), form.dtype).packed
     storage = allocated(layout)
-    launches, buffers = [], []
-    for at, each in enumerate(images):
-        own = each._layout
-        block = grid + own.block + size + numbers(own.form) + later_stages + _OFFSET.pack(at * form.nbytes) + tail
-        launches.append(Launch(launch.kernel, launch.slots, block, launch.size, launch.group, launch.step))
-        buffers.append([each._storage.buffer, storage.buffer])
-    _launch(launch.step, launches, buffers)
+    views = [
+        VIEW.pack(own.offset, whole.ystep, whole.xstep, whole.cstep, own.width, own.height)
+        for own, whole in zip(layouts, wholes, strict=True)
+    ]
+    columns = [
+        views,
+        numbers(widths, heights),
+        *map(repeat, recipe.pieces[1:]),
+        _places(written, len(images)),
+        *map(repeat, plan.pieces),
+    ]
+    blocks = list(map(b"".join, zip(repeat(launch.grid), *launch.pick(columns), strict=False)))
+    used = [storage] * (2 * len(images))
+    used[::2] = storages
+    _launch(launch.step, blocks, used, launch.size[0])
     result: Array = wrap(False, storage, layout)
     return result
 
 
-def _run_together(jobs: list[tuple[Plan, list[Storage]]]) -> None:
-    alike: dict[tuple[Step, ...], list[tuple[Plan, list[Storage]]]] = {}
+@lru_cache(64)
+def _places(written: Layout, count: int) -> list[bytes]:
+    """The packed view of each result in a stack."""
+    return [moved_block(written.block, at * written.form.nbytes) for at in range(count)]
+
+
+def _run_together(jobs: list[Job]) -> None:
+    alike: dict[tuple[Step, ...], list[Job]] = {}
     for job in jobs:
         alike.setdefault(job[0].steps, []).append(job)
     freezing = state.tape is not None and state.tape.captured is not None
     for steps, group in alike.items():
         if freezing or not all(step.batches for step in steps):
-            for plan, slots in group:
-                execute(plan, slots)
+            for job in group:
+                execute(*job)
             continue
-        most = min(_MAX_TEMPORARY_BYTES // max(sum(plan.temporaries) + 1 for plan, _ in group) + 1, _MAX_IMAGES)
+        plans = {job[0] for job in group}
+        most = min(_MAX_TEMPORARY_BYTES // max(sum(plan.temporaries) + 1 for plan in plans) + 1, _MAX_IMAGES)
         for start in range(0, len(group), most):
-            jobs = group[start : start + most]
-            buffers = [[buffer_of(storage) for storage in slots] for _, slots in jobs]
-            held = [plan.buffers(own) for (plan, _), own in zip(jobs, buffers, strict=True)]
-            for at, step in enumerate(steps):
-                _launch(step, [plan.launches[at] for plan, _ in jobs], buffers)
-            del held
+            _launch_all(steps, group[start : start + most])
 
 
-def _launch(step: Step, launches: list[Launch], buffers: list[list[Any]]) -> None:
-    """Launch one kernel for as many images at a time as its buffer arguments allow."""
+def _launch_all(steps: tuple[Step, ...], jobs: list[Job]) -> None:
+    packed = [plan.blocks(pieces) for plan, pieces, _ in jobs]
+    # Only reductions use the slot of the scratch.
+    storages = [[*slots, slots[0], *plan.borrowed()] if plan.temporaries else slots for plan, _, slots in jobs]
+    for at, step in enumerate(steps):
+        launches = [job[0].launches[at] for job in jobs]
+        used = [own[slot] for own, launch in zip(storages, launches, strict=True) for slot in launch.slots]
+        size = max([launch.size[0] for launch in launches])
+        _launch(step, [blocks[at] for blocks in packed], used, size)
+
+
+def _launch(step: Step, blocks: list[bytes], used: list[Storage], size: int) -> None:
+    """Launch one kernel for as many images at a time as its buffer arguments allow. `used` has each image's in turn."""
     device = step.device
     limit = max(count for count in _CHOICES if 8 * (count + 2) <= device.max_argument_bytes)
-    pack = struct.Struct(f"{len(launches[0].slots)}q").pack
-    done = 0
-    while done < len(launches):
-        chosen: dict[int, int] = {}
-        arguments: list[Any] = []
-        rows: list[bytes] = []
-        size = 0
-        for launch, own in zip(launches[done:], buffers[done:], strict=True):
-            used = [own[slot] for slot in launch.slots]
-            if len(chosen) + len(used) > limit and rows:
-                break
-            for buffer in used:
-                if id(buffer) not in chosen:
-                    chosen[id(buffer)] = len(arguments)
-                    arguments.append(buffer)
-            rows.append(launch.block + pack(*[chosen[id(buffer)] for buffer in used]))
-            size = max(size, launch.size[0])
-        count = next(count for count in _CHOICES if count >= len(arguments))
+    each = len(used) // len(blocks)
+    while blocks:
+        distinct = list(dict.fromkeys(used))
+        count = min(len(blocks) if len(distinct) <= limit else used.index(distinct[limit]) // each, _MAX_IMAGES)
+        now = used[: count * each]
+        choices = dict(zip(dict.fromkeys(now), _NUMBERS, strict=False))
+        # A row of the table is an image's block, and then its choices.
+        rows = [b""] * (count * (each + 1))
+        rows[:: each + 1] = blocks[:count]
+        for at in range(each):
+            rows[at + 1 :: each + 1] = map(choices.__getitem__, now[at::each])
+        buffers = list(map(buffer_of, choices))
+        taken = next(taken for taken in _CHOICES if taken >= len(buffers))
         table, offset = device.transfers.constant(b"".join(rows))
-        arguments += [*arguments[:1] * (count - len(arguments)), table.buffer]
-        grid = (size, len(rows)), (*launches[0].group, 1)
-        device.launch(step.kernel(count), arguments, _OFFSET.pack(offset), *grid)
-        done += len(rows)
+        buffers += [*buffers[:1] * (taken - len(buffers)), table.buffer]
+        device.launch(step.kernel(taken), buffers, OFFSET.pack(offset), (size, count), (step.group, 1))
+        blocks, used = blocks[count:], used[count * each :]

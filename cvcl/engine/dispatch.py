@@ -7,18 +7,29 @@ import operator
 import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cvcl.engine.array import Array, Image, adopt, is_plain, wrap, write_back
+from cvcl.engine.array import (
+    CLASSES,
+    Array,
+    Image,
+    adopt,
+    can_borrow,
+    handed_over,
+    is_plain,
+    snapshot,
+    wrap,
+    write_back,
+)
 from cvcl.engine.graph import Value, copied
-from cvcl.engine.layout import Form, Layout
+from cvcl.engine.layout import Layout
 from cvcl.engine.pixels import download, exposed, stored
-from cvcl.engine.plan import Plan
-from cvcl.engine.recipe import Builder, Recipe, hashable, recipe_for
-from cvcl.engine.tape import MAX_DEPTH, NeedsValues, Node, Ref, Tape, readers_of, realise, ref_of, state
+from cvcl.engine.plan import Plan, plan_for
+from cvcl.engine.recipe import Builder, Graph, hashable, recipe_for
+from cvcl.engine.tape import MAX_DEPTH, NeedsValues, Node, Ref, Tape, buffer_of, readers_of, realise, ref_of, state
 from cvcl.errors import Text, bad, error
 from cvcl.runtime import selection
 from cvcl.runtime.memory import Storage
@@ -37,9 +48,11 @@ class _Absent:
 
 
 ABSENT: Any = _Absent()
+_FINAL = (int, float, type(None))
 _MAX_SHORTCUTS = 1024
-# Plain calls on UMats that were seen before.
-_shortcuts: OrderedDict[tuple[Any, ...], tuple[Plan, Recipe]] = OrderedDict()
+# Plain calls that were seen before: the graph, its plan and blocks, the tables' buffers, and what keeps those alive.
+_Shortcut: TypeAlias = tuple[Graph, Plan, list[bytes], list[Any], list[Storage]]
+_shortcuts: OrderedDict[tuple[Any, ...], _Shortcut] = OrderedDict()
 
 
 def optional(array: Image | None) -> Image:
@@ -55,68 +68,126 @@ def run(build: Builder, arrays: Sequence[Image], args: tuple[Any, ...] = (), dst
     tape = state.tape
     if tape is not None:
         return _record(tape, build, arrays, args, dst)
+    key = [build, args]
+    buffers = []
     try:
-        key = [build, args]
-        buffers = []
         for array in arrays:
             key.append(array._layout)
             if array is not ABSENT:
                 buffer = array._storage.buffer
                 if buffer is None or array._on_host:
-                    raise AttributeError
+                    return _run_once(build, arrays, args, dst)
                 buffers.append(buffer)
         if dst is not None:
             target = dst._storage.buffer
             if target is None or dst._on_host:
-                raise AttributeError
+                return _run_once(build, arrays, args, dst)
             key += dst._layout, *[buffer is target for buffer in buffers], None
     except AttributeError:
-        # An ndarray, a stand-in, or several destinations.
-        key = []
+        # An ndarray, or several destinations.
+        key.clear()
+    if not key:
+        return _run_on_hosts(build, arrays, args, dst)
     signature = tuple(key)
     try:
         shortcut = _shortcuts.get(signature)
     except TypeError:
         signature = (build, args := hashable(args), *key[2:])
         shortcut = _shortcuts.get(signature)
-    if shortcut is None and not (key and (shortcut := _shortcut(signature, build, arrays, args, dst))):
+    if shortcut is None and not (shortcut := _shortcut(signature, build, arrays, args, dst)):
         return _run_once(build, arrays, args, dst)
-    assert shortcut is not None
-    plan, recipe = shortcut
+    graph, plan, blocks, tables, _ = shortcut
     if dst is not None:
-        buffers.append(target)
-        plan.run(buffers)
+        plan.run([*buffers, target, *tables], blocks)
         return dst
     device = plan.device
     results = []
-    for layout, size in recipe.results:
+    for layout, size in graph.results:
         buffer = device.pool.take(size)
         buffers.append(buffer)
         results.append(wrap(False, Storage(device, layout.form.nbytes, size, buffer), layout))
-    plan.run(buffers)
-    return results[0] if recipe.single else tuple(results)
+    buffers += tables
+    plan.run(buffers, blocks)
+    return results[0] if graph.single else tuple(results)
 
 
 def _shortcut(
     signature: tuple[Any, ...], build: Builder, arrays: Sequence[Image], args: tuple[Any, ...], dst: Any
-) -> tuple[Plan, Recipe] | None:
+) -> _Shortcut | None:
     """Plan a call on UMats, and remember it. None if there is no result, or `dst` cannot be written directly."""
     recipe = recipe_for(build, args, *[None if array is ABSENT else array._layout.form for array in arrays])
-    if not recipe.outputs:
+    graph = recipe.graph
+    if not graph.outputs:
         return None
-    written = recipe.written
+    given = [array for array in arrays if array is not ABSENT]
+    entries: list[Layout | Graph] = []
+    wires, pieces = [], []
+    for which in range(len(graph.outputs)):
+        wires.append((len(given), which))
+    # Not `prepare`, for which an array that is given twice is one: in a later call they may be two.
+    for at, array in enumerate(given):
+        entries.append(array._layout.model)
+        wires.append((at, 0))
+        pieces.append(array._layout.block)
+    pieces += recipe.pieces
+    written, overlaps = graph.written, []
     if dst is not None:
-        if not recipe.single or (aimed := _aimed(recipe, 0, dst)) is None:
+        if not graph.single or (aimed := _aimed(graph, 0, dst)) is None:
             return None
         written = [aimed]
-    given = [array for array in arrays if array is not ABSENT]
-    sharing = tuple(at for at, array in enumerate(given) if dst is not None and array._storage is dst._storage)
-    call = recipe, tuple([(at, 0) for at in range(len(given))])
-    targets = tuple([((len(given), which), layout, sharing) for which, layout in enumerate(written)])
+        for at, array in enumerate(given):
+            if array._storage is dst._storage:
+                overlaps.append((at, array._layout.same_elements(aimed)))
+    targets = []
+    for layout in written:
+        targets.append((layout.model, tuple(overlaps)))
+        pieces.append(layout.block)
+    plan = plan_for((*entries, graph), tuple(wires), tuple(targets))
     if len(_shortcuts) >= _MAX_SHORTCUTS:
         _shortcuts.popitem(last=False)
-    shortcut = _shortcuts[signature] = Plan((*[array._layout for array in given], call), targets), recipe
+    tables = [storage.buffer for storage in recipe.tables]
+    shortcut = _shortcuts[signature] = graph, plan, plan.blocks(pieces), tables, recipe.tables
     return shortcut
+
+
+def _run_on_hosts(build: Builder, arrays: Sequence[Any], args: tuple[Any, ...], dst: Any) -> Any:
+    """A plain call whose ndarrays become UMats for its length."""
+    device = device_of((*arrays, dst))
+    direct = dst is None or isinstance(dst, Array)
+    if not (direct or (can_borrow(dst, device) and dst.flags.writeable and _is_apart(dst, arrays))):
+        return _run_once(build, arrays, args, dst)
+    lent: dict[int, Any] = {}
+    umats: list[Any] = []
+    on_host = True
+    for array in arrays if dst is None else (*arrays, dst):
+        if isinstance(array, Array):
+            if array._on_host:
+                return _run_once(build, arrays, args, dst)
+            on_host = False
+        elif array is not ABSENT:
+            if id(array) not in lent:
+                standin = adopt(array, device, _name(build, len(umats)))
+                buffer_of(standin._storage)
+                lent[id(array)] = wrap(False, standin._storage, standin._layout)
+            array = lent[id(array)]
+        umats.append(array)
+    target = None if dst is None else umats.pop()
+    try:
+        result = run(build, umats, args, target)
+    finally:
+        if device.shares_memory:
+            # Kernels must be done with an ndarray's own memory before its owner gets it back.
+            device.finish()
+    if result is None or result is target:
+        return result if result is None else dst
+    if not on_host:
+        return result
+    return tuple(map(handed_over, result)) if type(result) is tuple else handed_over(result)
+
+
+def _is_apart(dst: Any, arrays: Sequence[Any]) -> bool:
+    """Whether a kernel may write an ndarray in place: no other argument is a different view of its memory."""
+    return not any(isinstance(each, np.ndarray) and tangled((each, dst)) for each in arrays)
 
 
 def fits(shape: tuple[int, ...], wanted: tuple[int, ...]) -> bool:
@@ -124,9 +195,9 @@ def fits(shape: tuple[int, ...], wanted: tuple[int, ...]) -> bool:
     return shape == wanted or (len(wanted) == 2 and shape == (*wanted, 1))
 
 
-def _aimed(recipe: Recipe, which: int, dst: Array) -> Layout | None:
+def _aimed(graph: Graph, which: int, dst: Array) -> Layout | None:
     """The layout in which to write a result straight into `dst`, if there is one."""
-    layout, shown, written = dst._layout, recipe.shown[which], recipe.written[which]
+    layout, shown, written = dst._layout, graph.results[which][0], graph.written[which]
     if layout.form.dtype != shown.form.dtype or not fits(layout.form.shape, shown.form.shape):
         return None
     if layout.form.device is not shown.form.device:
@@ -151,21 +222,19 @@ def _name(build: Builder, position: int) -> str:
 
 
 def _run_once(build: Builder, arrays: Sequence[Any], args: tuple[Any, ...], dst: Any) -> Any:
-    """A plain call with ndarrays or several results: a fused call of one node."""
+    """A plain call that has no shortcut, as one with several destinations: a fused call of one node."""
     dsts = dst if isinstance(dst, (tuple, list)) else (dst,)
     device = device_of((*arrays, *dsts))
     tape = Tape()
-    hosts = [each for each in (*arrays, *dsts) if isinstance(each, np.ndarray)]
-    # A kernel cannot write an ndarray in place if another argument is a different view of its memory.
     outs = [each for each in dsts if isinstance(each, np.ndarray)]
-    unsafe = [each for each in outs if any(tangled((each, other)) for other in hosts)]
+    unsafe = [each for each in outs if not _is_apart(each, (*arrays, *outs))]
     for position, array in enumerate(arrays):
         if not isinstance(array, Array) and array is not ABSENT and not any(array is each for each in unsafe):
             tape.hosts[id(array)] = adopt(array, device, _name(build, position))
     for each in outs if device.shares_memory and not unsafe else ():
         if id(each) not in tape.hosts:
             tape.hosts[id(each)] = adopt(each, device, "dst")
-    return played(tape, _record, tape, build, arrays, args, dst)
+    return played(tape, _record, (tape, build, arrays, args, dst))
 
 
 def tangled(arrays: Sequence[NDArray[Any]]) -> bool:
@@ -173,17 +242,17 @@ def tangled(arrays: Sequence[NDArray[Any]]) -> bool:
     return any(a is not b and np.may_share_memory(a, b) for a, b in itertools.combinations(arrays, 2))
 
 
-def played(tape: Tape, body: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+def played(tape: Tape, body: Callable[..., Any], args: Sequence[Any]) -> Any:
     """Record `body`, compute all that outlives it, and give stand-ins among its results back as ndarrays."""
     state.tape = tape
     try:
         try:
-            result = body(*args, **kwargs)
+            result = body(*args)
         finally:
             # Also after an error: a UMat that the body stored somewhere must hold its pixels.
             if waiting := tape.waiting():
                 realise(waiting)
-        return result if type(result) is Array._classes[False] else _exported(result, tape)
+        return result if type(result) in _FINAL or type(result) is CLASSES[False] else _exported(result, tape)
     finally:
         state.tape = None
         for standin in tape.hosts.values():
@@ -218,52 +287,60 @@ def _exported(result: Any, tape: Tape) -> Any:
 
 def _record(tape: Tape, build: Builder, arrays: Sequence[Any], args: tuple[Any, ...], dst: Any) -> Any:
     refs: list[Ref] = []
-    forms: list[Form | None] = []
+    key = [build, args]
     depth, on_host = 0, True
     for array in arrays:
-        if not isinstance(array, Array):
-            if array is ABSENT:
-                forms.append(None)
-                continue
-            known = tape.hosts.get(id(array))
-            name = _name(build, len(forms))
-            array = known if known is not None else adopt(array, device_of((*arrays, dst)), name, own=True)
-        if array._storage.exposed is not None:
-            array = adopt(exposed(array), array._storage.device, "array", own=True)
+        if type(array) is CLASSES[False]:
+            on_host = False
+        elif array is ABSENT:
+            key.append(None)
+            continue
+        else:
+            array = _readable(tape, array, build, len(key) - 2, (*arrays, dst))
+            on_host = on_host and array._on_host
         storage, layout = array._storage, array._layout
         ref = storage.node
         if ref is None:
             ref = storage, layout
         else:
-            if ref[0].recipe.written[ref[1]] is not layout or ref[0].depth >= MAX_DEPTH:
-                ref = ref_of(array)
-            if type(ref[0]) is Node and ref[0].depth > depth:
-                depth = ref[0].depth
+            node = ref[0]
+            if node.recipe.graph.written[ref[1]] is not layout or node.depth >= MAX_DEPTH:
+                node, _ = ref = ref_of(array)
+            if type(node) is Node and node.depth > depth:
+                depth = node.depth
         refs.append(ref)
-        forms.append(layout.form)
-        if not array._on_host:
-            on_host = False
+        key.append(layout.form)
     try:
-        recipe = recipe_for(build, args, *forms)
+        recipe = recipe_for(*key)
     except TypeError:
-        recipe = recipe_for(build, hashable(args), *forms)
+        recipe = recipe_for(build, hashable(args), *key[2:])
     node = Node(recipe, refs, depth + 1)
-    if dst is None and recipe.single:
-        return _pending(tape, node, 0, on_host) if recipe.outputs else None
+    graph = recipe.graph
+    if dst is None and graph.single:
+        return _pending(tape, node, 0, on_host) if graph.outputs else None
 
-    dsts = [dst] if recipe.single else list(dst or ())
-    dsts += [None] * (len(recipe.outputs) - len(dsts))
+    dsts = [dst] if graph.single else list(dst or ())
+    dsts += [None] * (len(graph.outputs) - len(dsts))
     on_host = on_host and not any(isinstance(each, Array) and not each._on_host for each in dsts)
-    results = [_pending(tape, node, which, on_host) for which in range(len(recipe.outputs))]
+    results = [_pending(tape, node, which, on_host) for which in range(len(graph.outputs))]
     for which, each in enumerate(dsts[: len(results)]):
         if each is not None and _deliver(tape, results[which], each):
             results[which] = each
-    return (results[0] if results else None) if recipe.single else tuple(results)
+    return (results[0] if results else None) if graph.single else tuple(results)
+
+
+def _readable(tape: Tape, array: Any, build: Builder, position: int, given: Sequence[Any]) -> Any:
+    """What a recorded call reads for an argument: an ndarray that may yet change is taken as it is now."""
+    if not isinstance(array, Array):
+        known = tape.hosts.get(id(array))
+        array = known if known is not None else snapshot(array, device_of(given), _name(build, position))
+    return array if array._storage.exposed is None else snapshot(exposed(array), array._storage.device, "array")
 
 
 def _pending(tape: Tape, node: Node, which: int, on_host: bool) -> Any:
-    layout, size = node.recipe.results[which]
-    storage = Storage(layout.form.device, layout.form.nbytes, size, None, (node, which))
+    layout, size = node.recipe.graph.results[which]
+    form = layout.form
+    storage = Storage(form.device, form.nbytes, size, None, (node, which))
     tape.pending.append(weakref.ref(storage))
     return wrap(on_host, storage, layout)
 
@@ -288,12 +365,12 @@ def _deliver(tape: Tape, result: Array, dst: Any) -> bool:
         return True
 
     storage, made = dst._storage, result._storage.node
-    layout = made and _aimed(made[0].recipe, made[1], dst)
+    layout = made and _aimed(made[0].recipe.graph, made[1], dst)
     if layout is None:
         run(copy_of, (result,), (), dst)
         return True
     if storage.node is not None:
-        if layout is storage.node[0].recipe.written[storage.node[1]] is made[0].recipe.written[made[1]]:
+        if layout is storage.node[0].recipe.graph.written[storage.node[1]] is made[0].recipe.graph.written[made[1]]:
             # Nothing is in memory yet, so the new call simply takes the old one's place.
             storage.node = made
             return True
@@ -352,6 +429,8 @@ def read(build: Builder, arrays: Sequence[Image], args: tuple[Any, ...], finish:
     result = run(build, arrays, args)
     if not isinstance(result, Array):
         return finish(result)
-    if state.tape is not None and state.tape.captured is not None:
+    tape = state.tape
+    if tape is not None and tape.captured is not None:
         return Deferred(result, finish)  # type: ignore[return-value]
-    return finish(download(result))
+    form = result._layout.form
+    return finish(form.device.transfers.read(stored(result), 0, form.shape, form.dtype))

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from cvcl.engine.array import Array, wrap
 from cvcl.engine.dispatch import Deferred, copy_of, run
-from cvcl.engine.graph import BORDER_WRAP, Kind, Value
+from cvcl.engine.graph import BORDER_WRAP, Kind
 from cvcl.engine.layout import form_of
+from cvcl.engine.recipe import Graph, Term
 from cvcl.engine.tape import MAX_DEPTH, NeedsValues, Node, Ref, Tape, ref_of, state
 from cvcl.engine.types import DType
 from cvcl.errors import error
@@ -78,7 +79,7 @@ class _Walk:
     def __init__(self, image: Storage) -> None:
         self.image = image
         self.numbers: list[Any] = []
-        self.known: dict[Node, dict[Value, int | _Apart]] = {}
+        self.known: dict[tuple[Node, int], int | _Apart] = {}
 
     def of_ref(self, ref: Ref) -> int | _Apart:
         node, detail = ref
@@ -86,30 +87,30 @@ class _Walk:
             # A single pixel from elsewhere can only be broadcast.
             is_pixel = detail.form.rows * detail.form.cols == 1 or not any(detail.strides[:2])
             return 0 if node is self.image else _Apart.UNIFORM if is_pixel else _Apart.FOREIGN
-        recipe = node.recipe
-        if node not in self.known:
-            self.known[node] = dict(zip(recipe.values, map(self.of_ref, node.refs), strict=False))
-        return self.of_value(recipe.values[recipe.outputs[detail]], self.known[node])
+        return self._of_place(node, node.recipe.graph.outputs[detail])
 
-    def of_value(self, value: Value, known: dict[Value, int | _Apart]) -> int | _Apart:
-        if value not in known:
-            known[value] = self._radius(value, known)
-        return known[value]
+    def _of_place(self, node: Node, place: int) -> int | _Apart:
+        if (node, place) not in self.known:
+            is_input = place < len(node.refs)
+            self.known[node, place] = self.of_ref(node.refs[place]) if is_input else self._radius(node, place)
+        return self.known[node, place]
 
-    def _radius(self, value: Value, known: dict[Value, int | _Apart]) -> int | _Apart:
-        stage = value.stage
+    def _radius(self, node: Node, place: int) -> int | _Apart:
+        at = place - len(node.refs)
+        term, block = node.recipe.graph.terms[at], node.recipe.pieces[at]
+        stage = term.stage
         if stage is None:
             return _Apart.FOREIGN
-        if value.near:
-            source, radius = value.near
-            before = self.of_value(source, known)
-            self.numbers.append((radius, value.block if stage.kind is Kind.STENCIL else None))
+        if term.near:
+            source, radius = term.near
+            before = self._of_place(node, source)
+            self.numbers.append((radius, block if stage.kind is Kind.STENCIL else None))
             return _Apart.FOREIGN if before is _Apart.FOREIGN else radius + (0 if before is _Apart.UNIFORM else before)
-        sources = [self.of_value(each, known) for each in value.sources]
-        tables = [self.of_value(each, known) for each in value.tables]
+        sources = [self._of_place(node, each) for each in term.sources]
+        tables = [self._of_place(node, each) for each in term.tables]
         if stage.kind in (Kind.POINT, Kind.CONSTANT):
-            self.numbers.append((stage.function, value.block))
-        if stage.kind is Kind.ALIAS and _keeps_pixels(value):
+            self.numbers.append((stage.function, block))
+        if stage.kind is Kind.ALIAS and _keeps_pixels(node.recipe.graph, term):
             return tables[0]
         if not any(isinstance(each, int) for each in (*sources, *tables)):
             moves_only = stage.kind in (Kind.POINT, Kind.CONSTANT) or stage.function == "view"
@@ -123,7 +124,6 @@ class _Walk:
         return max(each for each in sources if isinstance(each, int))
 
 
-def _keeps_pixels(alias: Value) -> bool:
+def _keeps_pixels(graph: Graph, alias: Term) -> bool:
     """Whether an alias only gives its source another dtype or shape of the same pixels."""
-    source, layout = alias.tables[0], alias.layout
-    return (alias.rows, alias.cols) == (source.rows, source.cols) and layout is not None and layout.contiguous
+    return alias.layout.contiguous and alias.layout.form.sides == graph.forms[alias.tables[0]].sides

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from cvcl.engine.array import Array, adopt, shaped, wrap, write_back
+from cvcl.engine.array import Array, adopt, handed_over, wrap, write_back
 from cvcl.engine.dispatch import Deferred, copy_of, device_of, mapped, played, run
-from cvcl.engine.layout import Form
+from cvcl.engine.layout import WORD, Form, moved_block
 from cvcl.engine.pixels import download, exposed, stored
 from cvcl.engine.tape import Tape, state
 from cvcl.errors import Text, bad, error, public
@@ -34,13 +34,14 @@ class Frozen:
             foreign = isinstance(result, Array) and not (result._storage.node or result._storage in tape.made + given)
             return run(copy_of, (result,)) if foreign else result
 
-        result = played(tape, lambda: mapped(body(*inputs), own))
+        result = played(tape, lambda: mapped(body(*inputs), own), ())
         made = list(dict.fromkeys(tape.made))
-        used = dict.fromkeys(storage for _, slots in tape.captured for storage in slots)
+        used = dict.fromkeys(storage for _, _, slots in tape.captured for storage in slots)
         self._kept = [storage for storage in used if storage not in given and storage not in made]
         index = {storage: at for at, storage in enumerate(given + self._kept + made)}
         self._made = [(storage.nbytes, storage.size) for storage in made]
-        self._plans = [(plan, [index[storage] for storage in slots]) for plan, slots in tape.captured]
+        self._jobs = [(plan, pieces, [index[storage] for storage in slots]) for plan, pieces, slots in tape.captured]
+        self._blocks = [plan.blocks(pieces) for plan, pieces, _ in tape.captured]
         self._writes = any(storage.written for storage in given)
 
         def template(each: Any) -> Any:
@@ -60,7 +61,10 @@ class Frozen:
         if state.tape is not None:
             raise error("a frozen plan cannot run inside a fused function; call the fused function there")
         device = self._device
-        storages, copies, on_host = [], [], True
+        storages: list[Storage] = []
+        copies, on_host = [], True
+        # By slot, how far into its buffer a borrowed ndarray starts.
+        offsets: dict[int, int] = {}
         for position, (argument, form) in enumerate(zip(args, self._expected, strict=True)):
             if type(form) is not Form:
                 if isinstance(argument, (Array, np.ndarray)) or argument != form:
@@ -75,9 +79,11 @@ class Frozen:
                 if (own.shape, own.dtype, own.device) != (form.shape, form.dtype, device):
                     got = Text(f"{own.dtype} {own.shape} on {own.device.name}")
                     raise bad(f"argument {position}", got, f"{form.dtype} {form.shape} on {device.name}, as frozen")
-                packed = array if array._layout.same_elements(form.packed) else _private_copy(array, device)
+                packed = array if self._can_use(array, args) else _private_copy(array, device)
                 copies.append((array, packed))
                 array = packed
+                if array._layout.offset:
+                    offsets[len(storages)] = array._layout.offset
             storages.append(stored(array))
         if self._writes and len(set(storages)) < len(storages):
             raise error("two arguments are one array, and the plan writes to one; expected separate arrays")
@@ -86,13 +92,29 @@ class Frozen:
         for nbytes, size in self._made:
             storages.append(Storage(device, nbytes, size, device.pool.take(size)))
         with device.lock:
-            for plan, slots in self._plans:
-                plan.run([storages[slot].buffer for slot in slots])
+            for (plan, pieces, slots), blocks in zip(self._jobs, self._blocks, strict=True):
+                if offsets:
+                    pieces = pieces.copy()
+                    for slot, view in zip(slots, plan.outline.views, strict=False):
+                        pieces[view] = moved_block(pieces[view], offsets.get(slot, 0))
+                    blocks = plan.blocks(pieces)
+                plan.run([storages[slot].buffer for slot in slots], blocks)
         for array, packed in copies:
             self._settle(array, packed)
         if type(self._result) is _Result:
-            return self._result.made_from(storages, on_host)
-        return mapped(self._result, lambda each: each.made_from(storages, on_host) if type(each) is _Result else each)
+            return self._result.made_from(storages, offsets, on_host)
+        return mapped(
+            self._result, lambda each: each.made_from(storages, offsets, on_host) if type(each) is _Result else each
+        )
+
+    def _can_use(self, array: Array, args: tuple[Any, ...]) -> bool:
+        """Whether the launches can work on an argument where it lies."""
+        layout, host = array._layout, array._storage.host
+        if host is None or array._storage.size:
+            return layout.same_elements(layout.form.packed)
+        others = [each for each in args if isinstance(each, np.ndarray)] if self._writes else []
+        apart = sum(np.may_share_memory(each, host) for each in others) < 2
+        return layout.contiguous and not layout.offset % WORD and apart
 
     def _settle(self, array: Array, packed: Array) -> None:
         """Pass the plan's writes on to an argument that was copied or adopted."""
@@ -114,12 +136,12 @@ class _Result:
         self.layout = array._layout
         self.finish = returned.finish if isinstance(returned, Deferred) else None
 
-    def made_from(self, storages: list[Storage], on_host: bool) -> Any:
-        array = wrap(False, storages[self.slot], self.layout)
+    def made_from(self, storages: list[Storage], offsets: dict[int, int], on_host: bool) -> Any:
+        array = wrap(False, storages[self.slot], self.layout.moved(offsets.get(self.slot, 0)))
         if self.finish:
             return self.finish(download(array))
         if on_host and self.made:
-            return shaped(array._storage.device.transfers.hand_over(array._storage), self.layout)
+            return handed_over(array)
         return download(array) if on_host else array
 
 

@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from cvcl.engine.array import Array, adopt
+from cvcl.engine.array import Array, adopt, is_small
 from cvcl.engine.batch import run_batch
 from cvcl.engine.dispatch import device_of, played, tangled
 from cvcl.engine.freeze import Frozen
 from cvcl.engine.tape import Tape, state
 from cvcl.engine.types import C_NAMES
 from cvcl.errors import bad, public
+
+_HOSTS = {np.ndarray, np.memmap}
 
 
 class Fused:
@@ -27,21 +29,23 @@ class Fused:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if state.tape is not None:
             return self.body(*args, **kwargs)
-        tape = Tape()
-        for each in (*args, *kwargs.values()) if kwargs else args:
-            if not isinstance(each, Array):
-                return self._call_with_hosts(tape, args, kwargs)
-        return played(tape, self.body, *args, **kwargs)
+        if kwargs:
+            return self._call_with_hosts(args, kwargs)
+        for each in args:
+            if type(each) in _HOSTS:
+                return self._call_with_hosts(args, kwargs)
+        return played(Tape(), self.body, args)
 
-    def _call_with_hosts(self, tape: Tape, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def _call_with_hosts(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         given = (*args, *kwargs.values())
-        hosts = [each for each in given if _is_image(each)]
+        hosts = list(filter(_is_image, given))
         if len(hosts) > 1 and tangled(hosts):
             # Stand-ins for two views of one memory would not see each other's writes.
             return self.body(*args, **kwargs)
-        args = tuple(_stand_in(tape, each, given) for each in args)
-        kwargs = {name: _stand_in(tape, each, given) for name, each in kwargs.items()}
-        return played(tape, self.body, *args, **kwargs)
+        tape, body = Tape(), self.body
+        if kwargs:
+            body = functools.partial(body, **{name: _stand_in(tape, each, given) for name, each in kwargs.items()})
+        return played(tape, body, [_stand_in(tape, each, given) for each in args])
 
     def __get__(self, instance: object, owner: type | None = None) -> Fused:
         return self if instance is None else Fused(self.body.__get__(instance, owner))
@@ -66,13 +70,17 @@ class Fused:
         given = (*(images if isinstance(images, (list, tuple)) else [images]), *rest, *kwargs.values())
 
         def adopted(each: Any) -> Any:
+            """A matrix or table stays an ndarray: its numbers are wanted, and a stand-in would only hide them."""
             if isinstance(each, list):
-                return [_stand_in(tape, item, given) for item in each]
-            return _stand_in(tape, each, given)
+                return [item if is_small(item) else _stand_in(tape, item, given) for item in each]
+            return each if is_small(each) else _stand_in(tape, each, given)
 
-        images = adopted(list(images) if isinstance(images, tuple) else images)
+        if isinstance(images, (list, tuple)):
+            images = [each if isinstance(each, Array) else _stand_in(tape, each, given) for each in images]
+        else:
+            images = _stand_in(tape, images, given)
         kwargs = {name: adopted(each) for name, each in kwargs.items()}
-        return played(tape, run_batch, self.body, images, [adopted(each) for each in rest], kwargs)
+        return played(tape, run_batch, (self.body, images, [adopted(each) for each in rest], kwargs))
 
     @public
     def freeze(self, *examples: Any) -> Frozen:
@@ -81,7 +89,7 @@ class Fused:
 
 
 def _is_image(argument: Any) -> bool:
-    return type(argument) in (np.ndarray, np.memmap) and argument.ndim > 0 and argument.dtype in C_NAMES
+    return type(argument) in _HOSTS and argument.ndim > 0 and argument.dtype in C_NAMES
 
 
 def _stand_in(tape: Tape, argument: Any, given: Sequence[Any]) -> Any:

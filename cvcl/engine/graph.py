@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import dataclasses
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -16,7 +16,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cvcl.engine.layout import Form, Layout, form_of, layout_of, packed_strides
+from cvcl.engine.layout import Form, Layout, form_of, layout_of, moved_block, packed_strides
+from cvcl.engine.schedule import schedule_for
 from cvcl.engine.types import C_NAMES, S32, DType
 from cvcl.errors import error
 
@@ -91,7 +92,7 @@ _stage = lru_cache(4096)(Stage)
 class Value:
     """An array that an operation receives or makes: its shape and dtype, and how it is computed."""
 
-    __slots__ = ("block", "form", "grid", "layout", "near", "shown", "sources", "stage", "storage", "tables")
+    __slots__ = ("block", "form", "grid", "layout", "near", "shown", "sources", "stage", "storage", "tables", "varies")
 
     def __init__(
         self,
@@ -105,13 +106,15 @@ class Value:
         self.stage = stage
         self.sources = sources
         self.tables = tables
+        # A stage's args, or a constant table's view, as kernels take them.
         self.block = block
         self.grid: tuple[int, ...] = ()
-        # A constant table's place, an alias's view, or how a result is to be stored and `shown`.
         self.storage: Storage | None = None
+        # An alias's view, or how a result is to be stored and `shown`.
         self.layout: Layout | None = None
         self.shown: Layout | None = None
         self.near: tuple[Value, int] | None = None
+        self.varies: tuple[Any, Callable[[Any], bytes | None]] | None = None
 
     @property
     def device(self) -> Device:
@@ -156,7 +159,17 @@ def table(device: Device, array: NDArray[Any]) -> Value:
     """A value that holds a small array known to the builder, such as weights."""
     value = Value(form_of(device, array.shape, array.dtype))
     value.storage, offset = device.transfers.constant(array.tobytes())
-    value.layout = value.form.packed.moved(offset)
+    value.block = moved_block(value.form.packed.block, offset)
+    return value
+
+
+def varying(value: Value, argument: Any, numbers: Callable[[Any], bytes | None]) -> Value:
+    """Let calls skip their builder if only its first plain `argument` is new, as a matrix often is.
+
+    `numbers` gives the bytes that another argument leads to: a stage's first args, or a table's contents. It returns
+    None where anything else would change, or the builder would raise.
+    """
+    value.varies = argument, numbers
     return value
 
 
@@ -266,6 +279,9 @@ def stencil(
     """
     x, y, cols, rows = roi or (0, 0, source.cols, source.rows)
     left, top = x - anchor[0], y - anchor[1]
+    # A GPU looks for the border only within a window's width of its result's ends.
+    if schedule_for(source.device).wide and not -window.width < left <= source.cols - cols:
+        raise error(f"anchor is {anchor} and roi is {roi}; expected windows that each meet the image's columns")
     shape = image_shape(rows, cols, cn or source.cn) if roi else shape_with(source, cn or source.cn)
     outside = np.zeros(4, source.dtype) if border_value is None else border_value
     value = _make(

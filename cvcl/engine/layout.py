@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 import struct
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cvcl.engine.types import DType
 from cvcl.errors import error
@@ -22,7 +22,11 @@ MAX_CHANNELS = 512
 MAX_EXTENT = 2**31 - 2**20
 # Steps up to this many elements are compiled in, which lets a run of pixels be loaded as whole words.
 _STATIC_STEP = 8
-_VIEW = struct.Struct("4q2i")
+# Grids may depend on whether an array starts on a word of this many bytes.
+WORD = 16
+VIEW = struct.Struct("4q2i")
+_SIZE = struct.Struct("2i")
+OFFSET = struct.Struct("q")
 
 
 class Form:
@@ -45,6 +49,8 @@ class Form:
         self.nbytes = self.size * dtype.itemsize
         if self.rows > MAX_EXTENT or self.cols * self.cn * dtype.itemsize > MAX_EXTENT:
             raise error(f"shape {shape} is too large; the limit is {MAX_EXTENT:,} rows, and as many bytes in a row")
+        # The `Size` struct of kernels/engine/types.h.
+        self.sides = _SIZE.pack(self.cols, self.rows)
 
     @property
     def packed(self) -> Layout:
@@ -76,6 +82,8 @@ class Layout:
         self.form = form
         self.strides = strides
         self.offset = offset
+        self.width, self.height = form.cols, form.rows
+        self._model: Layout | None = None
         item = form.dtype.itemsize
         lead = len(form.lead)
         self.cstep = strides[2] if form.cn > 1 else item
@@ -93,10 +101,23 @@ class Layout:
         self.contiguous = (
             pitch == form.cn and channel_step == 1 and len(self.axes) == 1 and self.ystep == form.cols * self.xstep
         )
+        # Its rectangles are ROIs, around which filters may read.
+        self.is_image = lead == 1 and self.xstep > 0 and self.ystep >= form.cols * self.xstep
+        # All that the choice of kernels depends on.
+        self.kind = self.access, self.contiguous
         # The `View` struct of kernels/engine/types.h, then an `Axis` for each further leading dimension.
-        self.block = _VIEW.pack(offset, self.ystep, self.xstep, self.cstep, form.cols, self.axes[-1][0])
+        self.block = VIEW.pack(offset, self.ystep, self.xstep, self.cstep, form.cols, self.axes[-1][0])
         for axis in self.axes[-2::-1]:
             self.block += struct.pack("2q", *axis)
+
+    @property
+    def model(self) -> Layout:
+        """Stands in a plan for all layouts that differ only by whole words of offset."""
+        if self.offset < WORD:
+            return self
+        if self._model is None:
+            self._model = layout_of(self.form, self.strides, self.offset % WORD)
+        return self._model
 
     def moved(self, offset: int) -> Layout:
         return layout_of(self.form, self.strides, self.offset + offset) if offset else self
@@ -108,6 +129,36 @@ class Layout:
     def same_elements(self, other: Layout) -> bool:
         """Whether pixel (x, y) lies at the same address in both."""
         return self.access == other.access and self.block == other.block
+
+
+class Crop(Layout):
+    """A rectangle of a layout's first two axes. The rest is worked out on first use: a batch of crops needs no more."""
+
+    def __init__(self, whole: Layout, top: Any, bottom: Any, left: Any, right: Any) -> None:
+        shape, strides = whole.form.shape, whole.strides
+        top, bottom, _ = slice(top, bottom).indices(shape[0])
+        left, right, _ = slice(left, right).indices(shape[1])
+        self.whole = whole
+        self.height = bottom - top if bottom > top else 0
+        self.width = right - left if right > left else 0
+        self.offset = whole.offset + (top * strides[0] + left * strides[1] if self.height and self.width else 0)
+
+    def __getattr__(self, name: str) -> Any:
+        form = self.whole.form
+        shape = (self.height, self.width, *form.shape[2:])
+        super().__init__(form_of(form.device, shape, form.dtype), self.whole.strides, self.offset)
+        return object.__getattribute__(self, name)
+
+
+def offset_in(block: bytes) -> int:
+    """The offset in a packed view."""
+    offset: int = OFFSET.unpack_from(block)[0]
+    return offset
+
+
+def moved_block(block: bytes, offset: int) -> bytes:
+    """A packed view, `offset` bytes further on."""
+    return OFFSET.pack(OFFSET.unpack_from(block)[0] + offset) + block[OFFSET.size :]
 
 
 def _merged(sizes: list[int], strides: tuple[int, ...]) -> list[tuple[int, int]]:
@@ -132,3 +183,4 @@ def packed_strides(shape: tuple[int, ...], itemsize: int) -> tuple[int, ...]:
 _access = lru_cache(256)(Access)
 form_of = lru_cache(4096)(Form)
 layout_of = lru_cache(8192)(Layout)
+crop_of = lru_cache(1024, typed=True)(Crop)

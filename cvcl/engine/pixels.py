@@ -15,7 +15,8 @@ def stored(array: Array) -> Storage:
     storage = array._storage
     if storage.node is not None:
         realise([storage])
-    buffer_of(storage)
+    if storage.buffer is None:
+        buffer_of(storage)
     return storage
 
 

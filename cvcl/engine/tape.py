@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 from cvcl.engine.array import Array, upload
 from cvcl.engine.layout import Layout
-from cvcl.engine.plan import Entry, Plan, Wire, plan_for
-from cvcl.engine.recipe import Recipe, recipe_for
+from cvcl.engine.plan import Plan, plan_for
+from cvcl.engine.recipe import Graph, Recipe, recipe_for
 from cvcl.engine.views import view_of
 from cvcl.errors import error
 from cvcl.runtime.memory import Storage
@@ -23,6 +23,8 @@ MAX_DEPTH = 64
 Ref: TypeAlias = tuple[Any, Any]
 # A ref, and the storage and layout to write it to.
 Write: TypeAlias = tuple[Ref, Storage, Layout]
+# A plan with its pieces and slots.
+Job: TypeAlias = tuple[Plan, list[bytes], list[Storage]]
 
 
 class NeedsValues(error):
@@ -49,13 +51,16 @@ class Tape:
         self.pending: list[weakref.ref[Storage]] = []
         # The stand-ins of the call's ndarray arguments, by the ndarray's id.
         self.hosts: dict[int, Array] = {}
-        # While freezing: the plans that ran, and the storages that they made.
-        self.captured: list[tuple[Plan, list[Storage]]] | None = None
+        # While freezing: the jobs that ran, and the storages that they made.
+        self.captured: list[Job] | None = None
         self.made: list[Storage] = []
 
     def waiting(self) -> list[Storage]:
         """The recorded results that something still refers to."""
-        alive = [storage for ref in self.pending if (storage := ref()) is not None and storage.node]
+        alive = []
+        for ref in self.pending:
+            if (storage := ref()) is not None and storage.node:
+                alive.append(storage)
         if len(self.pending) > MAX_DEPTH:
             self.pending = list(map(weakref.ref, alive))
         return alive
@@ -73,12 +78,12 @@ def ref_of(array: Array) -> Ref:
     made: Ref | None = storage.node
     if made is not None:
         node, which = made
-        stored = node.recipe.written[which]
+        stored = node.recipe.graph.written[which]
         if node.depth < MAX_DEPTH:
             if layout is stored:
                 return made
             view = recipe_for(view_of, (stored, layout), stored.form)
-            if view.outputs:
+            if view.graph.outputs:
                 return Node(view, [made], node.depth + 1), 0
         realise([storage])
     return storage, layout
@@ -90,7 +95,7 @@ def realise(storages: Sequence[Storage], more: Sequence[Write] = ()) -> None:
     writes = []
     for storage in storages:
         node, which = made = storage.node
-        writes.append((made, storage, node.recipe.written[which]))
+        writes.append((made, storage, node.recipe.graph.written[which]))
     writes += more
     execute(*prepare(writes))
     for storage in storages:
@@ -100,41 +105,46 @@ def realise(storages: Sequence[Storage], more: Sequence[Write] = ()) -> None:
         tape.made += storages
 
 
-def prepare(writes: Sequence[Write]) -> tuple[Plan, list[Storage]]:
-    """Return the plan for some writes, and the storages that it runs on."""
-    entries: list[Entry] = []
+def prepare(writes: Sequence[Write]) -> Job:
+    """Plan some writes. It lists each array and call that they read once, breadth first."""
+    entries: list[Layout | Graph] = []
+    wires = []
+    pieces: list[bytes] = []
     slots: list[Storage] = []
+    tables: list[Storage] = []
     seen: dict[Any, int] = {}
-    wires = _visit([write[0] for write in writes], entries, slots, seen)
-    targets = []
-    for at, (_, storage, layout) in enumerate(writes):
-        sharing = () if storage not in slots else tuple(seen[key] for key in seen if _lies_in(key, storage))
-        targets.append((wires[at], layout, sharing))
-        slots.append(storage)
-    return plan_for(tuple(entries), tuple(targets)), slots
-
-
-def _lies_in(key: Any, storage: Storage) -> bool:
-    return isinstance(key, tuple) and key[0] is storage
-
-
-def _visit(refs: list[Ref], entries: list[Entry], slots: list[Storage], seen: dict[Any, int]) -> tuple[Wire, ...]:
-    """List what `refs` read and then themselves, each once, and return where they stand."""
-    wires: tuple[Wire, ...] = ()
+    refs = []
+    for write in writes:
+        refs.append(write[0])
     for ref in refs:
         source, detail = ref
         if type(source) is Node:
             if source not in seen:
-                entries.append((source.recipe, _visit(source.refs, entries, slots, seen)))
-                seen[source] = len(entries) - 1
-            wires += ((seen[source], detail),)
+                seen[source] = len(entries)
+                recipe = source.recipe
+                entries.append(recipe.graph)
+                pieces += recipe.pieces
+                tables += recipe.tables
+                refs += source.refs
+            wires.append((seen[source], detail))
         else:
             if ref not in seen:
                 seen[ref] = len(entries)
-                entries.append(detail)
+                entries.append(detail.model)
+                pieces.append(detail.block)
                 slots.append(source)
-            wires += ((seen[ref], 0),)
-    return wires
+            wires.append((seen[ref], 0))
+    targets = []
+    for _, storage, layout in writes:
+        targets.append((layout.model, _overlaps(seen, storage, layout) if storage in slots else ()))
+        pieces.append(layout.block)
+        slots.append(storage)
+    return plan_for(tuple(entries), tuple(wires), tuple(targets)), pieces, slots + tables
+
+
+def _overlaps(seen: dict[Any, int], storage: Storage, layout: Layout) -> tuple[tuple[int, bool], ...]:
+    sharing = [(at, key[1]) for key, at in seen.items() if type(key) is tuple and key[0] is storage]
+    return tuple([(at, other.same_elements(layout)) for at, other in sharing])
 
 
 def buffer_of(storage: Storage) -> Any:
@@ -147,15 +157,15 @@ def buffer_of(storage: Storage) -> Any:
     return storage.buffer
 
 
-def execute(plan: Plan, slots: list[Storage]) -> None:
+def execute(plan: Plan, pieces: list[bytes], slots: list[Storage]) -> None:
     buffers: list[Any] = []
     for storage in slots:
         # An argument that only lends its shape, such as the array that a fill overwrites, is not uploaded.
-        buffers.append(storage.buffer or (None if len(buffers) in plan.unread else buffer_of(storage)))
-    plan.run(buffers)
+        buffers.append(storage.buffer or (None if len(buffers) in plan.outline.unread else buffer_of(storage)))
+    plan.run(buffers, plan.blocks(pieces))
     tape = state.tape
     if tape is not None and tape.captured is not None:
-        tape.captured.append((plan, slots))
+        tape.captured.append((plan, pieces, slots))
 
 
 def readers_of(storage: Storage) -> list[Storage]:
