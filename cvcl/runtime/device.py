@@ -5,7 +5,6 @@ from __future__ import annotations
 import ctypes
 import math
 import os
-import sqlite3
 import sys
 import threading
 import time
@@ -17,7 +16,7 @@ import numpy as np
 import pyopencl as cl
 
 from cvcl.errors import bad, error
-from cvcl.runtime import direct, profiling
+from cvcl.runtime import caches, direct, profiling
 from cvcl.runtime.memory import MAILBOX, Pool, aligned_bytes
 from cvcl.runtime.selection import FORKED_MESSAGE
 from cvcl.runtime.transfer import Transfers
@@ -139,13 +138,9 @@ class Device:
         start = time.perf_counter()
         try:
             with warnings.catch_warnings(action="ignore"):
-                handle = cl.Kernel(cl.Program(self.context, source).build(self._options), "run")
+                handle = caches.kernel(self.context, source, self._options)
         except cl.Error as failure:
             raise error(f"{self.name} could not build {' + '.join(stages)}: {failure}") from failure
-        except sqlite3.Error as failure:
-            raise error(
-                f"pyopencl's cache is damaged ({failure}); delete the folder pytools in your cache folder"
-            ) from None
         limit: Any = handle.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, self.handle)
         if len(self._programs) >= MAX_PROGRAMS:
             self._programs = {}

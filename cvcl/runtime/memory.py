@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from ctypes import c_size_t
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -93,7 +94,8 @@ class HostMemory:
 
 
 def address_of(array: NDArray[Any]) -> int:
-    return int(array.__array_interface__["data"][0])
+    # Read from behind the object's header, as numpy's C macros do: its Python spellings take five times as long.
+    return c_size_t.from_address(id(array) + object.__basicsize__).value
 
 
 def aligned_bytes(nbytes: int) -> NDArray[np.uint8]:

@@ -143,7 +143,8 @@ class Transfers:
     def borrow(self, array: NDArray[Any]) -> tuple[Storage, int]:
         """Return a storage over an array's own memory, and the offset of its first element."""
         self.device.check_process()
-        low, high = byte_bounds(array)
+        address = address_of(array)
+        low, high = (address, address + array.nbytes) if array.flags.c_contiguous else byte_bounds(array)
         # Rounding stays within the pages that hold the array.
         low -= low % ALIGNMENT
         high += -high % ALIGNMENT
@@ -151,7 +152,7 @@ class Transfers:
             raise error(f"an array spans {high - low:,} bytes; the largest buffer is {self.device.max_buffer:,}")
         storage = Storage(self.device, high - low, 0, self.device.wrap(np.asarray(HostMemory(low, high - low, array))))
         storage.host = array
-        return storage, address_of(array) - low
+        return storage, address - low
 
     def constant(self, data: bytes) -> tuple[Storage, int]:
         """Place a read-only table on the device, and return its storage and offset.
