@@ -137,7 +137,6 @@ class _Writer:
             "AXES": f"ctx->p.axes{at}",
             "RANK": access.rank,
             "UNDER_STENCIL": int(not writes and self.lengths[at] > self.tiling.run and bool(self.tiling.windows)),
-            "WIDEST_FROM": self.tiling.schedule.widest_from,
         }
         if access.pitch is not None:
             macros["PITCH"] = f"({1 if self.tiling.unfolded > 1 else access.pitch})"
@@ -170,6 +169,7 @@ class _Writer:
                 peek if self.parts[source].stage else f"peek_{source}(ctx, x, y, n, spare)"
             )
             read = self.parts[source]
+            macros[f"{name}_INSIDE(x, y, n, out)"] = f"{'run' if read.stage else 'inside'}_{source}(ctx, x, y, n, out)"
             if not read.stage and read.access and read.access.interleaved:
                 macros |= {f"{name}_BUFFER": f"ctx->buffer{source}", f"{name}_ROW(y)": f"row_offset_{source}(ctx, y)"}
         for name, held in zip(stage.tables, part.tables, strict=True):
@@ -301,7 +301,7 @@ class _Writer:
             for at, window in stencils
         ]
         macros: dict[str, object] = {"RUN": tiling.run, "WARM_UP": tiling.warm_up}
-        macros |= {"EDGE_RUNS": tiling.edge_runs, "EDGE_BAND": tiling.schedule.edge_band, "TURNS": tiling.turns}
+        macros |= {"EDGE_RUNS": tiling.edge_runs, "EDGE_BAND": tiling.schedule.edge_band}
         macros["SPAN"] = 1 if stencils else tiling.schedule.span
         macros["BAND"] = "ctx->p.grid.band" if stencils or not tiling.schedule.wide else 1
         macros["SHIFT(y)"] = f"shift_{tiling.outputs[0]}(ctx, y)" if tiling.peels else 0
@@ -319,11 +319,12 @@ class _Writer:
         else:
             # Only the last stage may write the image directly: the image may be one that the others still read.
             body = self._body(tiling.outputs, tiling.run, placed=last)
-            body += [f"store_{at}(ctx, x, y, n, v{at}, {int(at == last)});" for at in tiling.outputs]
+            inside = "!at_edge" if tiling.edge_runs else "false"
+            body += [f"store_{at}(ctx, x, y, n, v{at}, {int(at == last)}, {inside});" for at in tiling.outputs]
             macros["TOTAL_T"] = "int"
-        place = "CTX, Rings *rings, int x, int y, const int n, int turn"
+        place = "CTX, Rings *rings, int x, int y, const int n, int turn, const bool at_edge"
         self.source.add(f"typedef struct {{ {rings}int unused; }} Rings;")
-        self.source.add(f"INLINE void advance({place}, const bool at_edge) {{", *pushes, "}")
+        self.source.add(f"INLINE void advance({place}) {{", *pushes, "}")
         self.source.add(f"INLINE void produce({place}, {macros['TOTAL_T']} *total) {{", *body, "}")
         self.source.use(["engine/tile.cl", "engine/reduce.cl" if tiling.reduces else "engine/map.cl"], macros)
 

@@ -32,23 +32,21 @@ class Schedule:
     # The most elements that a work-item's stencil windows hold, and the most rows in its band.
     ring_elements: int
     band: int
-    # Work-groups for each compute unit: a reduction has no more, and a stencil shortens its band to have as many.
-    groups_per_unit: int
+    # Work-groups for each compute unit: the most that a reduction has, and as many of a stencil's as run at once.
+    reduce_groups: int
+    stencil_groups: int
     # A group's writes can be made visible to other groups. OpenCL 1.2 promises no way, and without one a reduction
     # finishes in a second launch.
     global_fence: bool = False
     # NVIDIA's compute capability (90 for 9.0) where kernels may use its instructions, each beside a portable form.
     ptx: int = 0
-    # Rows in a band at the edge of a stencil's image, and the tallest window whose walk down a band is unrolled.
+    # Rows in a band at the edge of a stencil's image.
     edge_band: int = 2
-    unrolled_rows: int = 7
     # Private and global memory are one, so stages may read and write an image's rows in place of copies.
     flat_memory: bool = False
     # The compiler does well with loops over interleaved channels. Otherwise their sources are prefetched, and they
     # fill planes, which shuffles then join.
     strides: bool = True
-    # An unaligned run of more bytes than this loads 16 at a time. Shorter ones save shifts by loading 8, or 4.
-    widest_from: int = 32
 
 
 CPU = Schedule(
@@ -62,7 +60,8 @@ CPU = Schedule(
     span=16,
     ring_elements=24576,
     band=96,
-    groups_per_unit=8,
+    reduce_groups=8,
+    stencil_groups=8,
     global_fence=True,
 )
 GPU = Schedule(
@@ -75,8 +74,9 @@ GPU = Schedule(
     gather_run=4,
     span=1,
     ring_elements=96,
-    band=24,
-    groups_per_unit=8,
+    band=32,
+    reduce_groups=4,
+    stencil_groups=4,
 )
 NVIDIA = replace(GPU, global_fence=True, ptx=90)
 

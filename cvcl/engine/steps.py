@@ -42,13 +42,11 @@ class Step:
         schedule = schedule_for(device)
         self.tiling = tiling = Tiling(parts, schedule)
         self.batches = tiling.last.kind not in (Kind.REDUCTION, Kind.WHOLE)
-        self._max_groups = device.compute_units * schedule.groups_per_unit
+        self._max_groups = device.compute_units * schedule.reduce_groups
         if tiling.reduces:
             total_bytes = tiling.last.totals * tiling.last.dtype.itemsize
             tiling.group = min(tiling.group, floor_power_of_two((device.local_bytes - 64) // total_bytes))
-            self._max_groups = min(
-                self._max_groups * schedule.group // schedule.reduce_group, (SCRATCH_BYTES - 64) // total_bytes
-            )
+            self._max_groups = min(self._max_groups, (SCRATCH_BYTES - 64) // total_bytes)
         self._kernels: dict[int, Kernel] = {}
 
     def kernel(self, choices: int = 0) -> Kernel:
@@ -76,24 +74,26 @@ class Step:
         joins = tiling.pointwise and all(each.contiguous and each.form.nbytes <= MAX_EXTENT for each in layouts)
         if joins and rows * cols <= MAX_EXTENT:
             cols, rows = rows * cols, 1
-        aligned = not tiling.peels or not (layouts[0].offset % 16 or (rows > 1 and not _rows_aligned(layouts[0])))
+        aligned = not tiling.peels or not (layouts[0].offset % 32 or (rows > 1 and not _rows_aligned(layouts[0])))
         stretch = tiling.run * (1 if tiling.windows else schedule.span)
         items = -(-(cols if aligned else cols + tiling.run - 1) // stretch)
         width = _tile_width(items, rows, min(group, tiling.widest_tile), group)
         across, height = -(-items // width), group // width
 
+        edge_tiles = 0
+        if tiling.edge_runs and not tiling.reduces:
+            edge_tiles = -(-min(2 * tiling.edge_runs + 1, items) * -(-rows // schedule.edge_band) // group)
         band = 1
         if tiling.windows:
-            band = min(max(schedule.band, 4 * tiling.warm_up), max(rows * across // (height * self._max_groups), 2))
+            # Bands are as long as fills the device a whole number of times: a last, thin wave takes as long as any.
+            room = max(self.device.compute_units * schedule.stencil_groups - edge_tiles, across) // across * height
+            waves = -(-rows // (room * max(schedule.band, 4 * tiling.warm_up)))
+            band = max(-(-rows // (room * waves)), 2)
             # A reduction's work-item must meet its runs in order, which tall tiles side by side would break.
             band = 1 if tiling.reduces and across > self._max_groups else max(band, tiling.warm_up // 2)
         elif not schedule.wide:
             band = max(stretch // cols, 1)
-        tiles = across * -(-rows // (height * band))
-        edge_tiles = 0
-        if tiling.edge_runs and not tiling.reduces:
-            edge_tiles = -(-min(2 * tiling.edge_runs + 1, items) * -(-rows // schedule.edge_band) // group)
-            tiles += edge_tiles
+        tiles = across * -(-rows // (height * band)) + edge_tiles
         if tiles > _MAX_TILES:
             raise error(f"shape {domain.shape} is too large; the limit is {_MAX_TILES:,} tiles")
 
@@ -106,7 +106,7 @@ class Step:
 
 
 def _rows_aligned(layout: Layout) -> bool:
-    return not any(step % 16 for _, step in layout.axes)
+    return not any(step % 32 for _, step in layout.axes)
 
 
 def _tile_width(items: int, rows: int, widest: int, group: int) -> int:

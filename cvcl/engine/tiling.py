@@ -59,7 +59,6 @@ class Tiling:
         # Runs at each end of a row whose windows may cross the border; they take a path of their own.
         halo = max(((window.width - 1) * self.unfolded for window in self.windows), default=0)
         self.edge_runs = -(-halo // self.run) if self.wide else 0
-        self.turns = self.warm_up + 1 if self.wide and self.warm_up < schedule.unrolled_rows else 1
         # Runs start where the first output is aligned, which differs from row to row; a stencil's columns cannot.
         self.peels = self.wide and self.run > 1 and not self.windows and not self.reduces
 
@@ -96,7 +95,10 @@ class Tiling:
         if self.wide:
             # Whole 16-byte words of the narrowest image, unless that makes the widest too long.
             run = max(budget // math.gcd(self._stride(part), budget) for part in leading)
-            run = min(run, floor_power_of_two(6 * budget // max(map(self._stride, moved))))
+            # A stage that shrinks holds several rows of a longer run.
+            scale = max(part.stage.reach[0] for part in self.parts if part.stage)
+            longest = 3 * budget // scale if scale > 1 else 6 * budget
+            run = min(run, floor_power_of_two(longest // max(map(self._stride, moved))))
         else:
             run = floor_power_of_two(budget // max(part.form.dtype.itemsize * self.cn(part) for part in self.images))
             if any(part.stage and ("DIRECTION", -1) in part.stage.macros for part in self.parts) and not self.windows:

@@ -19,15 +19,13 @@ INLINE void FN(at)(CTX, int x, int y, T *out)
 #define LINE_START(n) (MIN(0, ((n) - 1) * PITCH) + MIN(0, (LINE_CN - 1) * LINE_STEP))
 #define LINE_END(n) (MAX(0, ((n) - 1) * PITCH) + MAX(0, (LINE_CN - 1) * LINE_STEP) + 1)
 #define LINE_BYTES(n) ((LINE_END(n) - LINE_START(n)) * ITEM)
-#if LINE_BYTES(RUN) % 16 == 0 || LINE_BYTES(RUN) > WIDEST_FROM
+// A short line saves shifts by loading less at a time.
+#if LINE_BYTES(RUN) % 16 == 0 || LINE_BYTES(RUN) > 32
 #define CHUNK 16
-#define CHUNK_T uint4
-#elif LINE_BYTES(RUN) == 8 || LINE_BYTES(RUN) > WIDEST_FROM / 2
+#elif LINE_BYTES(RUN) == 8 || LINE_BYTES(RUN) > 16
 #define CHUNK 8
-#define CHUNK_T uint2
 #else
 #define CHUNK 4
-#define CHUNK_T uint
 #endif
 #define CHUNKS ((LINE_BYTES(RUN) + CHUNK - 1) / CHUNK + 1)
 #define WORDS (CHUNKS * CHUNK / 4)
@@ -46,7 +44,7 @@ INLINE T FN(element)(const uint *words, const int index)
 }
 
 // Loads the aligned chunks that hold the line, then shifts it into place. Only chunks with a byte of the row are read.
-INLINE void FN(load_line)(CTX, long row, int x, const int n, T *out)
+INLINE void FN(load_line)(CTX, long row, int x, const int n, const bool inside, T *out)
 {
     const int first = (x * PITCH + LINE_START(n)) * ITEM;
     const int skew = ((int)row + first) & (CHUNK - 1);
@@ -54,21 +52,18 @@ INLINE void FN(load_line)(CTX, long row, int x, const int n, T *out)
     __global const CHUNK_T *from = (__global const CHUNK_T *)(BUFFER + row + (first - skew));
 #if PTX && WALKS_DOWN
     // This ignores an invalid address.
-    asm volatile("prefetch.global.L2 [%0];" :: "l"((__global const uchar *)from + 2 * VIEW.ystep));
+    asm volatile("prefetch.global.L2 [%0];" :: "l"((__global const uchar *)from + (ITEM < 4 ? 2 : 1) * VIEW.ystep));
 #endif
     uint words[WORDS];
     UNROLL for (int k = 0; k < CHUNKS; k++) {
         const int at = first - skew + k * CHUNK;
         union { CHUNK_T chunk; uint word[CHUNK / 4]; } loaded = {0};
-        if (k * CHUNK < LINE_BYTES(n) + CHUNK - ITEM && at > low && at < high) loaded.chunk = from[k];
+        const bool wanted = inside ? k * CHUNK - LINE_BYTES(n) < skew : at > low && at < high;
+        if (k * CHUNK < LINE_BYTES(n) + CHUNK - ITEM && wanted) loaded.chunk = from[k];
         EACH(j, CHUNK / 4) words[k * (CHUNK / 4) + j] = loaded.word[j];
     }
     // Where runs are usually aligned, the shifts are worth a branch.
-    if (skew || !OFTEN_ALIGNED) {
-        if (CHUNK > 8) { EACH(k, WORDS - 2) words[k] = skew & 8 ? words[k + 2] : words[k]; }
-        if (CHUNK > 4 && ITEM < 8) { EACH(k, WORDS - 1) words[k] = skew & 4 ? words[k + 1] : words[k]; }
-        if (ITEM < 4) { EACH(k, WORDS - 1) words[k] = FUNNEL(words[k], words[k + 1], skew & 3); }
-    }
+    if (skew || !OFTEN_ALIGNED) { SHIFT_WORDS(words, WORDS, skew, CHUNK); }
     FOR_RUN(i, n, RUN) {
         EACH(c, LINE_CN) out[i * CN + c] = FN(element)(words, i * PITCH + c * LINE_STEP - LINE_START(n));
     }
@@ -77,7 +72,14 @@ INLINE void FN(load_line)(CTX, long row, int x, const int n, T *out)
 INLINE void FN(run)(CTX, int x, int y, const int n, T *out)
 {
     const long row = FN(row_offset)(ctx, y);
-    EACH(c, CN / LINE_CN) FN(load_line)(ctx, row + c * C_STEP, x, n, out + c);
+    EACH(c, CN / LINE_CN) FN(load_line)(ctx, row + c * C_STEP, x, n, false, out + c);
+}
+
+// As `run`, for a run that lies inside its row.
+INLINE void FN(inside)(CTX, int x, int y, const int n, T *out)
+{
+    const long row = FN(row_offset)(ctx, y);
+    EACH(c, CN / LINE_CN) FN(load_line)(ctx, row + c * C_STEP, x, n, true, out + c);
 }
 
 #elif WIDE
@@ -85,6 +87,11 @@ INLINE void FN(run)(CTX, int x, int y, const int n, T *out)
 INLINE void FN(run)(CTX, int x, int y, const int n, T *out)
 {
     FOR_RUN(i, n, RUN) FN(at)(ctx, clamp(x + i, 0, COLS - 1), y, out + i * CN);
+}
+
+INLINE void FN(inside)(CTX, int x, int y, const int n, T *out)
+{
+    FOR_RUN(i, n, RUN) FN(at)(ctx, x + i, y, out + i * CN);
 }
 
 #else

@@ -28,7 +28,7 @@ INLINE void FN(load_row)(CTX, int x, int y, const int n, const bool at_edge, SRC
     const int cols = outside ? 0 : SRC_COLS;
 #if WIDE
     if (!at_edge) {
-        SRC_RUN(first, MAX(row, 0), n + HALO, line);
+        SRC_INSIDE(first, MAX(row, 0), n + HALO, line);
         if (outside) {
             EACH(e, (RUN + HALO) * SRC_CN) line[e] = FN(outside)(ctx, STEP > 1 ? (first + e % STEP) % STEP : e % SRC_CN);
         }

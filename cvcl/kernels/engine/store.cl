@@ -1,4 +1,5 @@
 // Writing a run to a stored array. Pixels past either end of the row are dropped.
+#include "engine/peers.h"
 
 #if WIDE
 // A line is the memory that a run fills without gaps: all channels, or one if they are planes.
@@ -13,13 +14,10 @@
 #define LINE_BYTES (RUN * PIXEL_BYTES)
 #if LINE_BYTES % 16 == 0
 #define CHUNK 16
-#define CHUNK_T uint4
 #elif LINE_BYTES % 8 == 0
 #define CHUNK 8
-#define CHUNK_T uint2
 #else
 #define CHUNK 4
-#define CHUNK_T uint
 #endif
 #define IN_WORDS (LINE_CN && LINE_BYTES % 4 == 0)
 
@@ -27,23 +25,33 @@
 typedef union { CHUNK_T chunk[LINE_BYTES / CHUNK]; uint word[LINE_BYTES / 4]; RAW_T element[RUN * LINE_CN]; } FN(Line);
 #endif
 
-// How many pixels before the row's start its runs must begin, for each to start on a chunk.
+// How many pixels before the row's start its runs must begin, for each to start on a chunk, or on a pair of them.
 INLINE int FN(shift)(CTX, int y)
 {
 #if IN_WORDS
-    const int even = MIN(PIXEL_BYTES & -PIXEL_BYTES, CHUNK), odd = PIXEL_BYTES / even;
-    // An odd number's cube is its inverse modulo 16.
-    return ((int)FN(row_offset)(ctx, y) & (CHUNK - 1)) / even * (odd * odd * odd) & (CHUNK / even - 1);
+    const int grain = LINE_BYTES % 32 ? CHUNK : 32;
+    const int even = MIN(PIXEL_BYTES & -PIXEL_BYTES, grain), odd = PIXEL_BYTES / even;
+    // This is an odd number's inverse modulo 32.
+    return ((int)FN(row_offset)(ctx, y) & (grain - 1)) / even * (3 * odd ^ 2) & (grain / even - 1);
 #else
     return 0;
 #endif
 }
 
 #if IN_WORDS
+#if PEERS && CHUNK == 16
+#include "engine/sectors.cl"
+#endif
+
 INLINE void FN(store_line)(CTX, long start, const FN(Line) line)
 {
     __global uchar *to = BUFFER + start;
-    if (!(start & (CHUNK - 1))) {
+    const bool aligned = !(start & (CHUNK - 1));
+#if PEERS && CHUNK == 16
+    if (CHUNKS > 1 && aligned && FN(store_in_pairs)(ctx, start, line)) return;
+    if (WALKS_DOWN && !aligned && FN(store_shifted)(ctx, start, line)) return;
+#endif
+    if (aligned) {
         EACH(k, LINE_BYTES / CHUNK) ((__global CHUNK_T *)to)[k] = line.chunk[k];
     } else if (ITEM >= 4 || !(start & 3)) {
         EACH(k, LINE_BYTES / 4) ((__global uint *)to)[k] = line.word[k];
@@ -68,7 +76,7 @@ INLINE T *FN(place)(CTX, int x, int y, T *spare)
 #endif
 }
 
-INLINE void FN(store)(CTX, int x, int y, const int n, const T *in, const bool placed)
+INLINE void FN(store)(CTX, int x, int y, const int n, const T *in, const bool placed, const bool inside)
 {
     if (IN_PLACE && placed) return;
     const long offset = FN(row_offset)(ctx, y) + (long)x * X_STEP;
@@ -77,13 +85,24 @@ INLINE void FN(store)(CTX, int x, int y, const int n, const T *in, const bool pl
 #if IN_WORDS
     EACH(k, CN / LINE_CN) {
         FN(Line) line;
+#if ITEM < 4
+        // By adding, in which NVIDIA's compiler recognises a word that a stage has already joined.
+        EACH(w, LINE_BYTES / 4) {
+            line.word[w] = 0;
+            EACH(j, 4 / ITEM) {
+                const int e = w * 4 / ITEM + j;
+                line.word[w] += (uint)(UNSIGNED(T))PACK(T, in[e / LINE_CN * CN + k + e % LINE_CN]) << j * ITEM * 8;
+            }
+        }
+#else
         EACH(i, RUN) { EACH(c, LINE_CN) line.element[i * LINE_CN + c] = PACK(T, in[i * CN + k + c]); }
+#endif
 #if PTX
         // Were the row's ends to use the elements, all would keep a register each, and a stage's whole words would
         // be taken apart and put together again.
         if (ITEM < 4) { EACH(w, LINE_BYTES / 4) asm("" : "+r"(line.word[w])); }
 #endif
-        if (x >= 0 && x + RUN <= COLS) {
+        if (inside || (x >= 0 && x + RUN <= COLS)) {
             FN(store_line)(ctx, offset + k * C_STEP, line);
             continue;
         }

@@ -4,20 +4,15 @@ INLINE void walk_band(CTX, int left, int top, int rows, const bool at_edge, TOTA
 {
     const int cols = ctx->p.grid.cols;
     Rings rings;
-    for (int first = 0; first < rows + WARM_UP; first += at_edge ? 1 : TURNS) {
-        // Unrolled over a window's height, rows in registers change their names instead of moving.
-        UNROLL for (int step = 0; step < TURNS; step++) {
-            const int turn = first + step, y = top - WARM_UP + turn;
-            if (step && at_edge) break;
-            if (step && turn >= rows + WARM_UP) return;
-            for (int run = 0; run < SPAN; run++) {
-                const int x = left + run * RUN - SHIFT(y);
-                if (!WARM_UP && x >= cols) break;
-                // A run in registers has a fixed length, and its stores are tested instead.
-                const int n = WIDE ? RUN : MIN(RUN, cols - x);
-                advance(ctx, &rings, x, y, n, turn, at_edge);
-                if (turn >= WARM_UP) produce(ctx, &rings, x, y, n, turn, total);
-            }
+    PRAGMA(unroll 1) for (int turn = 0; turn < rows + WARM_UP; turn++) {
+        const int y = top - WARM_UP + turn;
+        for (int run = 0; run < SPAN; run++) {
+            const int x = left + run * RUN - SHIFT(y);
+            if (!WARM_UP && x >= cols) break;
+            // A run in registers has a fixed length, and its stores are tested instead.
+            const int n = WIDE ? RUN : MIN(RUN, cols - x);
+            advance(ctx, &rings, x, y, n, turn, at_edge);
+            if (turn >= WARM_UP) produce(ctx, &rings, x, y, n, turn, at_edge, total);
         }
     }
 }
@@ -43,6 +38,7 @@ INLINE void do_tile(CTX, uint tile, TOTAL_T *total)
         if (top >= grid.rows || (WARM_UP && column >= columns)) return;
     }
     const bool at_edge = EDGE_RUNS && (column < EDGE_RUNS || column >= columns - EDGE_RUNS - 1);
-    if (!at_edge) walk_band(ctx, column * (RUN * SPAN), top, MIN(band, grid.rows - top), false, total);
-    else if (tile < grid.edge_tiles || !grid.edge_tiles) walk_band(ctx, column * RUN, top, MIN(band, grid.rows - top), true, total);
+    const int rows = MIN(band, grid.rows - top);
+    if (!at_edge) walk_band(ctx, column * (RUN * SPAN), top, rows, false, total);
+    else if (tile < grid.edge_tiles || !grid.edge_tiles) walk_band(ctx, column * RUN, top, rows, true, total);
 }

@@ -19,9 +19,19 @@ INLINE SRC_T FN(greater)(SRC_T a, SRC_T b) { if (b > a) a = b; return a; }
 // A CPU takes a run in pieces whose sorted lines stay in its nearest cache.
 #define PIECE (WIDE ? RUN : MIN(RUN, MAX(1024 / BYTES(SRC_T) / SRC_CN, 1)))
 #define PART (PIECE >> PAIRS)
-#define ORDER(i, j) { const LANES_T least = LESSER(v[i], v[j]); v[j] = GREATER(v[i], v[j]); v[i] = least; }
+// Half of the exchanges between bytes go to other units of the device.
+#define ORDER(i, j) FN(order)(v + i, v + j, __COUNTER__ % 2);
+INLINE void FN(order)(LANES_T *low, LANES_T *high, const bool aside)
+{
+#if PAIRS && BYTES(SRC_T) == 1
+    if (aside) return order_as_halves(low, high);
+#endif
+    const LANES_T least = LESSER(*low, *high);
+    *high = GREATER(*low, *high), *low = least;
+}
 
 #define LONGEST (PIECE + SIDE - 1)
+#define AT_ONCE SIDE
 #include "imgproc/extended.cl"
 #define PITCH ((LONGEST * SRC_CN + 63) / 64 * 64)
 
@@ -39,7 +49,7 @@ INLINE SRC_T FN(greater)(SRC_T a, SRC_T b) { if (b > a) a = b; return a; }
 INLINE LANES_T FN(lanes)(const SRC_T *row, const int e)
 {
 #if PAIRS && BYTES(SRC_T) == 1
-    return byte_pair(row, LONGEST * SRC_CN, e, e + PART * SRC_CN, true);
+    return byte_pair(row, LONGEST * SRC_CN, e, e + PART * SRC_CN, false);
 #elif PAIRS
     return in_halves(row[e], row[e + PART * SRC_CN]);
 #else
@@ -160,7 +170,12 @@ INLINE void FN(median_run)(CTX, int x, int y, const int n, DST_T *out)
         const int count = MIN(PIECE, n - done);
         SRC_T spare[SIDE][PITCH] RUN_ALIGNED;
         const SRC_T *rows[SIDE];
+#if WIDE
+        FN(extended_run)(ctx, x, y, count + SIDE - 1, (SRC_T *)spare);
+        EACH(k, SIDE) rows[k] = (SRC_T *)spare + k * LONGEST * SRC_CN;
+#else
         EACH(k, SIDE) rows[k] = FN(extended_peek)(ctx, x + done, y + k, count + SIDE - 1, spare[k]);
+#endif
         FN(medians)(rows, count, out + done * DST_CN);
     }
 }

@@ -10,6 +10,30 @@
 #define SLOT (QUADS | 1)
 #define PARTS (TILE_ROWS / QUADS)
 
+// Fixed-point weights fit a byte, and one instruction then weighs two rows.
+#define DOTS (PTX >= 61 && PAIRS && DOWN != UNWEIGHTED)
+
+// Result `top` of one of the four columns in `rows`.
+INLINE WORK_T FN(down_column)(CTX, const PASTE(MID_T, 4) *rows, const int top, const int column)
+{
+#if DOTS
+#define WEIGHT(row) ((row) >= top && (row) < top + KH ? (uint)ARG(down)[(row) - top] : 0)
+#define WORD(row) (column < 2 ? as_uint2(rows[row]).x : as_uint2(rows[row]).y)
+    uint total = 0;
+    // Pairs start on even rows, so that all results share them.
+    EACH(k, KH / 2 + 1) {
+        const int row = top / 2 * 2 + 2 * k;
+        const uint pair = permute(WORD(row), WORD(MIN(row + 1, top + KH - 1)), column % 2 ? 0x7632 : 0x5410);
+        asm("dp2a.lo.u32.u32 %0, %1, %2, %0;" : "+r"(total) : "r"(pair), "r"(WEIGHT(row) + WEIGHT(row + 1) * 256));
+    }
+    return total;
+#else
+    WORK_T taps[KH];
+    EACH(k, KH) taps[k] = ((const MID_T *)(rows + top + k))[column];
+    return FN(line)(taps, ARG(down), KH, DOWN);
+#endif
+}
+
 KERNEL
 {
     CONTEXT;
@@ -34,15 +58,14 @@ KERNEL
     const int start = (part * DEPTH * SPANS + quad / QUADS) * SLOT + quad % QUADS;
     const bool in_words = width % 4 == 0 && (size_t)DST % (4 * sizeof(DST_T)) == 0;
     __global DST_T *out = DST + first * width + element;
-    WORK_T columns[4][DEPTH + KH - 1];
+    PASTE(MID_T, 4) rows[DEPTH + KH - 1];
     EACH(row, DEPTH + KH - 1) {
         const int done = row - (KH - 1);
         if (first + MAX(done, 0) >= DST_ROWS) return;
-        const PASTE(MID_T, 4) sum = sums[start + row * SPANS * SLOT];
-        columns[0][row] = sum.x, columns[1][row] = sum.y, columns[2][row] = sum.z, columns[3][row] = sum.w;
+        rows[row] = sums[start + row * SPANS * SLOT];
         if (done < 0) continue;
         DST_T four[4];
-        EACH(j, 4) four[j] = FN(finish)(ctx, FN(line)(columns[j] + done, ARG(down), KH, DOWN));
+        EACH(j, 4) four[j] = FN(finish)(ctx, FN(down_column)(ctx, rows, done, j));
         if (in_words) {
             *(__global PASTE(DST_T, 4) *)out = (PASTE(DST_T, 4))(four[0], four[1], four[2], four[3]);
         } else {
