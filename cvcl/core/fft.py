@@ -156,7 +156,8 @@ class _Job:
     ) -> Any:
         """One kernel: the step of `factor` after steps that multiply to `done`; with `response`, a convolution."""
         dtype, parts, source = self.kernel.dtype, length // factor, reader.source
-        setup = self.kernel.setup(factor, self.columns or parts > 1, response is not None, isinstance(source, Strips))
+        across, turning = self.columns or parts > 1, parts > 1 and done == 1 and not self.columns
+        setup = self.kernel.setup(factor, across, response is not None, isinstance(source, Strips), turning)
         named = {"before": reader.weights, "after": writer.weights, "filter": response}
         if done > 1:
             named["coarse"] = roots(np.arange(0, done * factor, 1 << _FINE_BITS), done * factor)
@@ -170,7 +171,8 @@ class _Job:
         if writer.between:
             rows, cols = shape
             strip = self.kernel.strip(rows)
-            strip *= cols >= 4 * strip
+            # A split line's steps have wide tiles, which do better with plain rows.
+            strip *= cols >= 4 * strip and parts == 1
             if self.columns and setup.tile * 2 * dtype.itemsize < WORD_BYTES:
                 # So narrow a tile only fills whole words with several of its rows.
                 strip = min(strip, setup.tile)

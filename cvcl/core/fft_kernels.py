@@ -76,7 +76,7 @@ class LaneKernel:
     def fits(self, length: int, across: bool) -> bool:
         return length <= self.capacity
 
-    def setup(self, length: int, across: bool, twice: bool, buffered: bool) -> Setup:
+    def setup(self, length: int, across: bool, twice: bool, buffered: bool, turning: bool) -> Setup:
         radices, twiddles, span = [], [np.ones(0, np.complex128)], length
         order = np.zeros(1, np.int32)
         for radix in self.radices:
@@ -184,15 +184,21 @@ class GroupKernel:
                 # Passes count most, then idle work-items, then registers, then narrow tiles.
                 cost = len(radices) + sum(held) * threads / length + abs(math.log2(max(held) / values))
                 cost += 8 / (tile * item) * across + max(max(held) * threads * tile * item / 40960 - 1, 0) * 4
+                # Two groups should fit a compute unit, so that one computes while the other waits for memory.
+                cost += (threads * tile > 512 and max(held) <= self.values) / 2
                 if best is None or cost < best[0]:
                     best = cost, Shape(radices, threads, tile, halves)
         return best and best[1]
 
-    def setup(self, length: int, across: bool, twice: bool, buffered: bool) -> Setup:
+    def setup(self, length: int, across: bool, twice: bool, buffered: bool, turning: bool) -> Setup:
+        """`turning` says that lines which lie side by side are written one after the other."""
         shape = self.shape(length, across, self.values) if twice else self.plain_shape(length, across, buffered)
         assert shape is not None
         radices, threads, tile, halves, sharers = shape
         length //= sharers
+        if turning and threads >= 4:
+            # Each 32 work-items then write whole memory words.
+            tile = min(tile, 8)
         if twice and len(radices) > 2 and radices[0] == radices[1]:
             # With equal radices at both ends, the second transform starts from the registers that the first ends in.
             radices = (*radices[1:], radices[0])

@@ -24,9 +24,3 @@ INLINE Pair product(Pair a, Pair b)
 {
     return (Pair)(FMA(DST_T, a.x, b.x, -(a.y * b.y)), FMA(DST_T, a.x, b.y, a.y * b.x));
 }
-
-// The factor that a butterfly takes out of n first. Past 5, only one prime may remain.
-#define FACTOR(n) ((n) % 4 == 0 ? 4 : (n) % 2 == 0 ? 2 : (n) % 3 == 0 ? 3 : (n) % 5 == 0 ? 5 : (n))
-// Files that are included once for each SLOT see its radix, its roots of unity and its own function names.
-#define R PASTE(RADIX, SLOT)
-#define OWN(name) PASTE(name, SLOT)

@@ -20,8 +20,16 @@ INLINE Pair source(CTX, int x, int y)
 }
 #endif
 
-INLINE Pair fetch(CTX, int b, int p)
+// Whether two neighbours of the source can be read as one aligned Pair.
+#if defined(SRC_BUFFER) && !LOOPS && (defined(READ_column_pairs) || (defined(READ_plain) && SRC_CN == 2))
+#define READS_PAIRS ((SRC_ROW(0) | SRC_ROW(1) | SRC_COLS * SRC_CN * sizeof(Real)) % sizeof(Pair) == 0)
+#endif
+
+INLINE Pair fetch(CTX, int b, int p, const bool aligned)
 {
+#ifdef READS_PAIRS
+    if (aligned) return ((__global const Pair *)(SRC_BUFFER + SRC_ROW(Y)))[X];
+#endif
     // A real line's spectrum is stored up to k; its ends have no imaginary part.
     const int n = ARG(count), k = MIN(p, n - p);
     const bool end = k == 0 || 2 * k == n;
@@ -35,12 +43,7 @@ INLINE Pair fetch(CTX, int b, int p)
     return HELD(X, Y);
 #elif defined(READ_column_pairs)
     SRC_T both[2];
-    if (WIDE) {
-        SRC_RUN(2 * b, p, 2, both);
-    } else {
-        SRC(2 * b, p, both);
-        SRC(MIN(2 * b + 1, SRC_COLS - 1), p, both + 1);
-    }
+    SRC_RUN(2 * b, p, 2, both);
     return (Pair)(both[0], 2 * b + 1 < SRC_COLS ? both[1] : 0);
 #elif defined(READ_unpaired)
     // Twice the spectrum of one column of a pair, from the pair's at b and -b.
@@ -142,11 +145,11 @@ INLINE Piece piece_of(CTX, uint index, int length)
 #endif
 }
 
-INLINE Pair load(CTX, Piece piece, int i)
+INLINE Pair load(CTX, Piece piece, int i, const bool aligned)
 {
     const int p = SPLIT ? piece.part + i * ARG(parts) : i;
     if (PADDED && p >= ARG(count)) return 0;
-    Pair value = fetch(ctx, piece.b, p);
+    Pair value = fetch(ctx, piece.b, p, aligned);
     value.y *= ARG(sign);
 #ifdef BEFORE_T
     value = product(value, PAIRS(before)[p]);

@@ -25,26 +25,7 @@ typedef Pair Shared;
         if ((turn + 1) * THREADS <= LENGTH / radix || J < LENGTH / radix)
 #define MINE(radix) v[turn * radix + r]
 
-#if SLOTS > 0
-#define SLOT 0
-#include "core/fourier/group_pass.cl"
-#undef SLOT
-#endif
-#if SLOTS > 1
-#define SLOT 1
-#include "core/fourier/group_pass.cl"
-#undef SLOT
-#endif
-#if SLOTS > 2
-#define SLOT 2
-#include "core/fourier/group_pass.cl"
-#undef SLOT
-#endif
-#if SLOTS > 3
-#define SLOT 3
-#include "core/fourier/group_pass.cl"
-#undef SLOT
-#endif
+#include "core/fourier/passes.cl"
 
 #define LAST_RADIX PASTE(RADIX, LAST)
 // This work-item's elements of the finished transform: OUTPUT is one's number.
@@ -76,6 +57,22 @@ INLINE void transform(CTX, Complex *v, __local Shared *line, uint thread, const 
 #endif
 }
 
+INLINE void load_line(CTX, Piece piece, uint thread, uint parity, const bool aligned, Complex *v)
+{
+    BUTTERFLIES(RADIX0) {
+        UNROLL for (int r = 0; r < RADIX0; r++) {
+            const int i = J + r * (LENGTH / RADIX0);
+            Pair value = load(ctx, piece, i, aligned);
+#if SHARERS == 2
+            const Pair other = load(ctx, piece, i + LENGTH, aligned);
+            const Real sign = parity ? -1 : 1;
+            value = (Pair)(FMA(DST_T, other.x, sign, value.x), FMA(DST_T, other.y, sign, value.y));
+#endif
+            MINE(RADIX0) = (Complex){value.x, value.y};
+        }
+    }
+}
+
 KERNEL
 {
     CONTEXT;
@@ -88,18 +85,11 @@ KERNEL
     const Piece piece = piece_of(ctx, min(index, pieces - 1), LENGTH * SHARERS);
 
     Complex v[HELD_VALUES];
-    BUTTERFLIES(RADIX0) {
-        UNROLL for (int r = 0; r < RADIX0; r++) {
-            const int i = J + r * (LENGTH / RADIX0);
-            Pair value = load(ctx, piece, i);
-#if SHARERS == 2
-            const Pair other = load(ctx, piece, i + LENGTH);
-            const Real sign = parity ? -1 : 1;
-            value = (Pair)(FMA(DST_T, other.x, sign, value.x), FMA(DST_T, other.y, sign, value.y));
+#ifdef READS_PAIRS
+    if (READS_PAIRS) load_line(ctx, piece, thread, parity, true, v);
+    else
 #endif
-            MINE(RADIX0) = (Complex){value.x, value.y};
-        }
-    }
+    load_line(ctx, piece, thread, parity, false, v);
 #if SHARERS == 2
     if (parity) {
         BUTTERFLIES(RADIX0) {

@@ -1,5 +1,4 @@
 // One pass of radix R over a line that THREADS work-items hold in registers. Earlier radices multiply to BEHIND.
-#include "core/fourier/butterfly.cl"
 #define BEHIND OWN(SPAN)
 
 INLINE void OWN(compute)(CTX, Complex *v, uint thread)

@@ -2,37 +2,7 @@
 #include "core/fourier/complex.cl"
 #include "core/fourier/ends.cl"
 #include "core/fourier/runs.cl"
-
-#if SLOTS > 0
-#define SLOT 0
-#include "core/fourier/lanes_pass.cl"
-#undef SLOT
-#endif
-#if SLOTS > 1
-#define SLOT 1
-#include "core/fourier/lanes_pass.cl"
-#undef SLOT
-#endif
-#if SLOTS > 2
-#define SLOT 2
-#include "core/fourier/lanes_pass.cl"
-#undef SLOT
-#endif
-#if SLOTS > 3
-#define SLOT 3
-#include "core/fourier/lanes_pass.cl"
-#undef SLOT
-#endif
-#if SLOTS > 4
-#define SLOT 4
-#include "core/fourier/lanes_pass.cl"
-#undef SLOT
-#endif
-#if SLOTS > 5
-#define SLOT 5
-#include "core/fourier/lanes_pass.cl"
-#undef SLOT
-#endif
+#include "core/fourier/passes.cl"
 
 INLINE void transform(CTX, __local Complex *line, int length)
 {
@@ -87,7 +57,7 @@ KERNEL
             Complex run;
             if (load_run(ctx, pieces[LANE_OF(k, 0)].b, ELEMENT_OF(k, 0), &run)) re[k] = run.re, im[k] = run.im;
             else FOR_PLACES(at) {
-                const Pair value = load(ctx, pieces[LANE_OF(k, at)], ELEMENT_OF(k, at));
+                const Pair value = load(ctx, pieces[LANE_OF(k, at)], ELEMENT_OF(k, at), false);
                 ((Real *)re)[k * LANES + at] = value.x, ((Real *)im)[k * LANES + at] = value.y;
             }
         }

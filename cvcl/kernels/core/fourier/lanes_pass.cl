@@ -1,6 +1,4 @@
 // One pass of radix R, in place, over blocks of `span` elements. It leaves each block's outputs in R shorter blocks.
-#include "core/fourier/butterfly.cl"
-
 INLINE void OWN(pass)(__local Complex *line, int length, int span, __global const Pair *twiddles)
 {
     const int step = span / R;
