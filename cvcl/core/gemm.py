@@ -26,7 +26,7 @@ def _as_real(matrix: Matrix, blocks: bool = False) -> Matrix:
     wider, taller = int(blocks or not transposed), int(blocks or transposed)
     macros = {"WIDER": wider, "TALLER": taller, "TRANSPOSED": transposed}
     shape = (value.rows << taller, value.cols << wider)
-    real = gather("core/gemm_operand.cl:as_real", value, shape=shape, dtype=value.dtype, macros=macros, cost=1)
+    real = gather("core/gemm_complex.cl:as_real", value, shape=shape, dtype=value.dtype, macros=macros, cost=1)
     return Matrix(real, transposed)
 
 

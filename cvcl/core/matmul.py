@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cvcl.core import checks
-from cvcl.core.convert import converted
-from cvcl.core.matmul_tiles import cut_for, vector_width
+from cvcl.core.matmul_tiles import cut_for, padding, uses_matrix_units, vector_width
+from cvcl.core.quotient import divisors
 from cvcl.engine import types
-from cvcl.engine.graph import Args, Kind, Macros, Tables, Value, alias, gather, whole
+from cvcl.engine.graph import Args, Kind, Macros, Tables, Value, alias, whole
 from cvcl.engine.schedule import floor_power_of_two, schedule_for
 from cvcl.engine.types import DType
 
@@ -34,46 +33,21 @@ class Epilogue(NamedTuple):
 
 
 PLAIN = Epilogue()
-# A matrix-vector product's largest work-group, and the rows, or runs of columns, that one covers.
-_VECTOR_GROUP, _VECTOR_LINES = 512, 4
+# A matrix-vector product's largest work-group, and the rows that one covers, or the bytes of each row.
+_VECTOR_GROUP, _VECTOR_ROWS, _VECTOR_ROW_BYTES = 512, 4, 64
 # On a CPU, the terms or the results that it takes at once.
 _LOOP_TERMS, _LOOP_RESULTS = 128, 2048
-
-
-def divisor(number: int) -> NDArray[np.uint32]:
-    """The argument with which a kernel's QUOTIENT divides by `number`."""
-    shift = (number - 1).bit_length()
-    return np.array([-(-(1 << 31 + shift) // number), shift], np.uint32)
-
-
-def index_type(value: Value) -> DType:
-    """The narrowest type that numbers an array's elements. It is unsigned, so that partial sums may wrap."""
-    return types.U32 if value.size < 2**32 else types.U64
 
 
 def _in_memory(value: Value) -> bool:
     return value.stage is None or value.stage.kind in (Kind.ALIAS, Kind.WHOLE)
 
 
-def _loaded(source: Value, work: DType, longest: int) -> tuple[Value, int]:
-    """An operand as a kernel reads it, and the length of its runs."""
-    length = min(longest, source.cols & -source.cols)
-    if _in_memory(source) and not schedule_for(source.device).wide:
-        # A CPU reads runs from any address.
-        return converted(source, work), longest
-    if not _in_memory(source) or length == 1:
-        return converted(source, work), 1
-    packed = gather(
-        "core/gemm_operand.cl:packed",
-        shape=(source.rows, source.cols),
-        dtype=work,
-        macros={"LOAD_N": length, "INDEX_T": index_type(source)},
-        tables={"matrix": source},
-        has_run=True,
-        cost=0,
-        device=source.device,
-    )
-    return packed, length
+def _run_length(source: Value, longest: int) -> int:
+    """The elements of an operand that a kernel reads at once. On a GPU, rows must be whole runs."""
+    if not _in_memory(source):
+        return 1
+    return min(longest, source.cols & -source.cols) if schedule_for(source.device).wide else longest
 
 
 class _Result(NamedTuple):
@@ -111,7 +85,7 @@ class _Result(NamedTuple):
             sources = [*sources, self.c.value]
         numbers = {name: getattr(self, name) for name in ("batches", "a_batches", "m", "n", "width")}
         numbers |= {"alpha": checks.cast(self.alpha, work), "beta": checks.cast(self.beta, work)}
-        numbers |= {"by_width": divisor(self.width), "image_step": np.int64(self.batches * self.m * self.width)}
+        numbers |= divisors(width=self.width) | {"image_step": np.int64(self.batches * self.m * self.width)}
         return whole(
             f"core/gemm.cl:{function}",
             *sources,
@@ -126,6 +100,25 @@ class _Result(NamedTuple):
             reach=reach,
         )
 
+    def split(self, parts: int) -> "_Result":
+        """Where the sums go if the terms are split into parts, which `joined` then adds."""
+        if parts == 1:
+            return self
+        shape = (parts * self.batches * self.m, self.n)
+        return _Result(shape, types.float_for(self.dtype), self.batches, self.a_batches, self.m, self.n, self.n)
+
+    def joined(self, sums: Value, parts: int) -> Value:
+        if parts == 1:
+            return sums
+        group = min(64, sums.device.max_group)
+        return self.by("gemm_total", [], -(-sums.size // parts // group), group, {}, {"parts": parts}, {"parts": sums})
+
+
+def _parts(k: int, wanted: int, unit: int) -> tuple[int, int]:
+    """Up to `wanted` parts of k terms, and the terms in each, a multiple of `unit`."""
+    part_k = -(-k // (wanted * unit)) * unit
+    return -(-k // part_k), part_k
+
 
 def _by_vector_loops(matrix: Value, vector: Value, k_along: bool, result: _Result) -> Value:
     outputs, span = result.m * result.n, _LOOP_TERMS if k_along else _LOOP_RESULTS
@@ -135,51 +128,54 @@ def _by_vector_loops(matrix: Value, vector: Value, k_along: bool, result: _Resul
 
 
 def _by_vector(a: Matrix, b: Matrix, k: int, result: _Result) -> Value | None:
-    """A matrix-vector product, if this is one with many terms and, on a GPU, enough results to fill it."""
-    device, work = a.value.device, types.float_for(result.dtype)
+    """A matrix-vector product, if this is one with many terms."""
     matrix, vector, k_along = (
         (a.value, b.value, not a.transposed) if result.n == 1 else (b.value, a.value, b.transposed)
     )
     if k < 256 or min(result.m, result.n) > 1 or result.batches > 1 or not _in_memory(vector):
         return None
+    device, vector = matrix.device, alias(vector, (1, k))
     if not schedule_for(device).wide:
-        return _by_vector_loops(converted(matrix, work), converted(alias(vector, (1, k)), work), k_along, result)
+        return _by_vector_loops(matrix, vector, k_along, result)
     group = floor_power_of_two(min(_VECTOR_GROUP, device.max_group))
     if group < 256:
         return None
-    matrix, length = _loaded(matrix, work, 16 // work.itemsize)
-    groups = -(-result.m * result.n // (_VECTOR_LINES * (1 if k_along else length)))
-    if groups < device.compute_units:
-        return None
-    vector, _ = _loaded(alias(vector, (1, k)), work, length if k_along else 1)
-    macros = {"GROUP": group, "K_LANES": group // _VECTOR_LINES, "K_ALONG": k_along, "LOAD_N": length}
-    return result.by("gemv", [matrix, vector], groups, group, macros, {}, {})
+    itemsize = types.float_for(result.dtype).itemsize
+    length = _run_length(matrix, 16 // itemsize)
+    terms, results = (length, _VECTOR_ROWS) if k_along else (1, _VECTOR_ROW_BYTES // itemsize)
+    lanes, groups = group * length // (terms * results), -(-result.m * result.n // results)
+    # Where the results alone leave compute units idle, the terms are split too.
+    wanted = min(4 * device.compute_units // groups, k // (16 * lanes * terms)) if groups < device.compute_units else 1
+    parts, part_k = _parts(k, max(wanted, 1), lanes * terms)
+    macros = {"GROUP": group, "K_LANES": lanes, "K_ALONG": k_along, "A_LOAD": length, "B_LOAD": terms}
+    args = {"groups": groups, "part_k": part_k}
+    sums = result.split(parts).by("gemv", [matrix, vector], groups * parts, group, macros, args, {})
+    return result.joined(sums, parts)
 
 
 def _by_tiles(a: Matrix, b: Matrix, k: int, result: _Result) -> Value:
     device, work = a.value.device, types.float_for(result.dtype)
     batches, m, n = result.batches, result.m, result.n
-    tile, parts, _ = cut_for(device, batches, m, n, k, work.itemsize, not _in_memory(b.value))
-    part_k = -(-k // (parts * tile.depth)) * tile.depth
-    parts = -(-k // part_k)
-    first = result if parts == 1 else _Result((parts * batches * m, n), work, batches, result.a_batches, m, n, n)
+    tile, wanted, _ = cut_for(device, batches, m, n, k, work.itemsize, not _in_memory(b.value))
+    parts, part_k = _parts(k, wanted, tile.depth)
+    first = result.split(parts)
 
     vector = vector_width(device, tile, work.itemsize)
-    left, a_load = _loaded(a.value, work, min(vector, tile.rows, tile.rows * tile.depth // tile.group))
-    right, b_load = _loaded(b.value, work, min(vector, tile.cols * tile.depth // tile.group))
+    a_load = _run_length(a.value, min(vector, tile.rows, tile.rows * tile.depth // tile.group))
+    b_load = _run_length(b.value, min(vector, tile.cols * tile.depth // tile.group))
     macros: dict[str, Any] = dict(zip(("BM", "BN", "BK", "TM", "TN", "SLICES"), tile, strict=False))
-    macros |= {"VM": min(vector, tile.item_rows) if schedule_for(device).wide else 1, "VN": vector, "PAD": vector}
+    macros |= {"VM": min(vector, tile.item_rows) if schedule_for(device).wide else 1, "VN": vector}
+    macros["PAD"] = padding(device, tile, work.itemsize)
+    macros["MATRIX_UNITS"] = uses_matrix_units(device, tile, work.itemsize)
     macros |= {"A_TRANSPOSED": a.transposed, "B_TRANSPOSED": b.transposed, "A_LOAD": a_load, "B_LOAD": b_load}
-    macros["STORE_N"] = 1 if tile.slices > 1 else min(vector, first.width & -first.width)
+    # A GPU is several times slower to write parts of its memory words.
+    staged = schedule_for(device).wide and (tile.slices > 1 or first.width % vector > 0)
+    macros |= {"STAGED": staged, "STORE_N": 1 if staged else min(vector, first.width & -first.width)}
     down, across = -(-m // tile.rows), -(-n // tile.cols)
     args: dict[str, Any] = {"k": k, "part_k": part_k, "down": down, "across": across}
-    args |= {"by_down": divisor(down), "by_across": divisor(across), "by_batches": divisor(batches)}
+    args |= divisors(down=down, across=across, batches=batches)
     groups, rereads = down * across * batches * parts, 1 if down * across == 1 else 16
-    sums = first.by("gemm", [left, right], groups, tile.group, macros, args, {}, rereads)
-    if parts == 1:
-        return sums
-    group = min(64, device.max_group)
-    return result.by("gemm_total", [], -(-batches * m * n // group), group, {}, {"parts": parts}, {"parts": sums})
+    return result.joined(first.by("gemm", [a.value, b.value], groups, tile.group, macros, args, {}, rereads), parts)
 
 
 def product(

@@ -51,33 +51,55 @@ class Costs(NamedTuple):
     wait: float
     start: float
     launch: float
-    # Storing a result costs as much as this many terms, and gathering a patch as much as this many rows.
+    # With one resident group, storing a result costs as much as this many terms. Gathering a patch costs these rows.
     store_terms: int
     gather_rows: int
 
 
-# Fitted to the times of these tiles on Hopper, over products and ResNet's layers.
+# Fitted to the times of these tiles on Hopper, over products and convolutions.
 GPU = Costs(
     tiles=(
-        Tile(128, 128, 8, 16, 8, 1, 0.82, 2, 0.8),
-        Tile(64, 128, 16, 8, 8, 1, 0.7, 3),
-        Tile(128, 64, 16, 8, 8, 1, 0.67, 3),
-        Tile(64, 64, 16, 8, 4, 1, 0.68),
-        Tile(64, 64, 32, 8, 8, 2, 0.62, 3),
+        Tile(128, 128, 8, 16, 8, 1, 0.83, 2, 0.84),
+        Tile(128, 128, 8, 8, 8, 1, 0.79, 2),
+        Tile(64, 128, 16, 8, 8, 1, 0.71, 3),
+        Tile(128, 64, 16, 8, 8, 1, 0.7, 3),
+        Tile(64, 128, 16, 8, 8, 2, 0.75, 2),
+        Tile(64, 64, 16, 8, 4, 1, 0.66, 5),
+        Tile(64, 64, 32, 8, 8, 2, 0.66, 3),
         Tile(32, 64, 32, 8, 4, 2, 0.6),
-        Tile(16, 64, 64, 4, 4, 4, 0.43, 3),
-        Tile(64, 16, 64, 4, 4, 4, 0.4, 3),
-        Tile(32, 4, 128, 4, 4, 16, 0.155, 3),
-        Tile(4, 64, 64, 4, 4, 8, 0.157),
-        Tile(32, 16, 64, 4, 4, 8, 0.37),
+        Tile(32, 128, 16, 8, 4, 1, 0.66),
+        Tile(128, 32, 16, 8, 4, 1, 0.58),
+        Tile(16, 128, 16, 4, 4, 1, 0.53, 6),
+        Tile(16, 64, 64, 4, 4, 4, 0.42, 3),
+        Tile(64, 16, 64, 4, 4, 4, 0.41, 3),
+        Tile(32, 16, 64, 4, 4, 8, 0.39),
+        Tile(8, 128, 8, 4, 4, 1, 0.51, 12),
+        Tile(128, 8, 8, 4, 4, 1, 0.22, 12),
+        Tile(32, 4, 128, 4, 4, 16, 0.16, 3),
     ),
     peak=250e3,
-    streamed=4500,
-    wait=0.25,
-    start=6,
-    launch=12,
-    store_terms=15,
+    streamed=3800,
+    wait=0.28,
+    start=3,
+    launch=10,
+    store_terms=38,
     gather_rows=5,
+)
+HOPPER_FLOAT64 = GPU._replace(
+    tiles=(
+        Tile(128, 64, 8, 8, 8, 1, 1.03, 2),
+        Tile(64, 64, 16, 4, 8, 1, 0.88, 3),
+        Tile(64, 64, 16, 8, 8, 2, 0.91, 2),
+        Tile(32, 32, 32, 4, 8, 4, 0.55, 3),
+        Tile(16, 64, 32, 2, 8, 2, 0.27),
+        Tile(64, 16, 32, 4, 4, 2, 0.28),
+        Tile(16, 16, 64, 2, 4, 4, 0.22),
+        Tile(16, 128, 8, 2, 16, 1, 0.38, 6),
+        Tile(128, 8, 8, 8, 2, 1, 0.15, 8),
+    ),
+    streamed=1200,
+    wait=0.25,
+    store_terms=70,
 )
 CPU = Costs(
     tiles=(
@@ -92,7 +114,7 @@ CPU = Costs(
     wait=0,
     start=10,
     launch=20,
-    store_terms=30,
+    store_terms=120,
     gather_rows=100,
 )
 # For devices that can run none of the above.
@@ -100,41 +122,56 @@ SMALL_TILES = (Tile(64, 64, 8, 8, 4), Tile(32, 16, 8, 4, 4), Tile(16, 8, 8, 4, 4
 _MAX_SUM_BYTES = 512
 
 
-def costs_for(device: Device) -> Costs:
-    return GPU if schedule_for(device).wide else CPU
+def costs_for(device: Device, itemsize: int = 4) -> Costs:
+    schedule = schedule_for(device)
+    if not schedule.wide:
+        return CPU
+    return HOPPER_FLOAT64 if itemsize == 8 and schedule.ptx == 90 else GPU
+
+
+def uses_matrix_units(device: Device, tile: Tile, itemsize: int) -> bool:
+    """Whether a tile multiplies with Hopper's float64 matrix instruction, which has twice the rate of `fma`."""
+    return costs_for(device, itemsize) is HOPPER_FLOAT64 and tile not in SMALL_TILES
 
 
 def vector_width(device: Device, tile: Tile, itemsize: int) -> int:
-    """Elements that move as one. Each row of a panel in local memory is padded by as many."""
+    """Elements that move as one."""
     return min(tile.item_cols, (16 if schedule_for(device).wide else 64) // itemsize)
 
 
+def padding(device: Device, tile: Tile, itemsize: int) -> int:
+    """Elements after each row of a panel in local memory, which spread its columns over the banks."""
+    return max(vector_width(device, tile, itemsize), 4)
+
+
 def fits(device: Device, tile: Tile, itemsize: int) -> bool:
-    panels = 2 * tile.depth * (tile.rows + tile.cols + 2 * vector_width(device, tile, itemsize))
-    partial_sums = tile.slices * tile.rows * tile.cols * (tile.slices > 1)
+    panels = 2 * tile.depth * (tile.rows + tile.cols + 2 * padding(device, tile, itemsize))
+    band = tile.group * tile.item_cols * vector_width(device, tile, itemsize)
     spills = schedule_for(device).wide and tile.item_rows * tile.item_cols * itemsize > _MAX_SUM_BYTES
-    local_bytes = max(panels, partial_sums) * itemsize + 64
+    local_bytes = max(panels, band * schedule_for(device).wide) * itemsize + 64
     return tile.group <= device.max_group and local_bytes <= device.local_bytes and not spills
 
 
 @lru_cache(1024)
 def cut_for(device: Device, batches: int, m: int, n: int, k: int, itemsize: int, gathered: bool = False) -> Cut:
     """The cut that is estimated to be quickest. `gathered` says that the second matrix is computed as it is read."""
-    costs, units = costs_for(device), device.compute_units
+    costs, units = costs_for(device, itemsize), device.compute_units
     tiles = [tile for tile in costs.tiles if fits(device, tile, itemsize)]
     cuts = []
     for tile in tiles or [next(tile for tile in SMALL_TILES if fits(device, tile, itemsize))]:
         groups = batches * -(-m // tile.rows) * -(-n // tile.cols)
         speed = tile.speed * (tile.ragged if (m | n | k) % 4 and not gathered else 1)
         term_time = (tile.rows + gathered * costs.gather_rows) * tile.cols / (speed * costs.peak)
+        store_terms = costs.store_terms * tile.slices**0.5 / tile.resident
         # Where the results alone leave compute units idle, the terms are split too.
-        for parts in sorted(
-            {max(min(each * units // groups, k // max(2 * tile.depth, 32)), 1) for each in (0, 1, 2, 4)}
-        ):
+        most = max(k // max(2 * tile.depth, 32), 1)
+        for parts in sorted({min(max(each * units // groups, 1), most) for each in range(5)}):
             turns, steps = -(-groups * parts // units), -(-k // (parts * tile.depth))
-            time = costs.start + turns * term_time * (steps * tile.depth + costs.store_terms * tile.slices**0.5)
+            time = costs.start + turns * term_time * (steps * tile.depth + store_terms)
             time += -(-turns // tile.resident) * (steps + 1) * costs.wait
             if parts > 1:
-                time = max(time + costs.start + parts * batches * m * n / (costs.streamed * units), 2 * costs.launch)
+                time += costs.start + parts * batches * m * n / (costs.streamed * units)
+                # Python's two launches may take longer still; the quicker kernels then break the tie.
+                time = max(time, 2 * costs.launch + time / 16)
             cuts.append(Cut(tile, parts, time))
     return min(cuts, key=lambda cut: cut.time)

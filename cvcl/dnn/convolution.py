@@ -73,7 +73,7 @@ def _choose(x: Value, weight: Value, options: _Options, kept: bool) -> tuple[Geo
             return math.inf
         moved = (planes + tile * tile) * blocks * (channels + filters) + (not kept) * planes * filters * depth
         kernels = cut_for(device, planes * groups, filters // groups, blocks, depth, 4).time
-        kernels += (3 - kept) * costs.start / 2
+        kernels += (3 - kept) * costs.start
         return max(kernels + moved / (costs.streamed * device.compute_units), (4 - kept) * costs.launch)
 
     return moves, min(tiles, key=time)

@@ -3,7 +3,8 @@
 from typing import Any
 
 from cvcl.core import checks
-from cvcl.core.matmul import Epilogue, divisor
+from cvcl.core.matmul import Epilogue
+from cvcl.core.quotient import divisors
 from cvcl.dnn import layer
 from cvcl.dnn.layer import Geometry, Pair
 from cvcl.engine.array import Image
@@ -13,8 +14,8 @@ from cvcl.errors import bad, public
 
 __all__ = ["depthwise_deconv2d"]
 
-# A work-item's results along each side, where the geometry is small enough to be compiled in.
-_BLOCK = 4
+# A work-item's results along each side, where the geometry is compiled in, and the largest such kernel.
+_BLOCK, _LARGEST = 4, 31
 
 
 def depthwise(x: Value, weight: Value, moves: Geometry, epilogue: Epilogue, transposed: bool = False) -> Value:
@@ -23,7 +24,7 @@ def depthwise(x: Value, weight: Value, moves: Geometry, epilogue: Epilogue, tran
     macros = {"TRANSPOSED": transposed, **epilogue.limits}
     rows = cols = 1
     strides = (1, 2, 4) if transposed else (1, 2)
-    if max(moves.kernel) <= 8 and max(moves.dilation) <= 2 and all(each in strides for each in moves.stride):
+    if max(moves.kernel) <= _LARGEST and max(moves.dilation) <= 2 and all(each in strides for each in moves.stride):
         rows, cols = _BLOCK if transposed or moves.stride[0] == 1 else _BLOCK // 2, _BLOCK
         for at, axis in enumerate("HW"):
             macros |= {f"K{axis}": moves.kernel[at], f"S{axis}": moves.stride[at], f"D{axis}": moves.dilation[at]}
@@ -38,7 +39,7 @@ def depthwise(x: Value, weight: Value, moves: Geometry, epilogue: Epilogue, tran
         grid=(count,),
         group=(min(128, x.device.max_group),),
         macros=macros | {"BLOCK_H": rows, "STORE_N": cols},
-        args={"count": count, **moves.numbers(), **numbers} | {f"by_{k}": divisor(n) for k, n in numbers.items()},
+        args={"count": count, **moves.numbers(), **numbers, **divisors(**numbers)},
         tables={"x": x, "weight": weight, **epilogue.tables},
     )
 

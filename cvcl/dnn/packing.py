@@ -3,7 +3,7 @@
 from typing import Any
 
 from cvcl.core import checks
-from cvcl.core.matmul import divisor
+from cvcl.core.quotient import divisors
 from cvcl.dnn import layer
 from cvcl.engine import types
 from cvcl.engine.array import Image
@@ -16,8 +16,7 @@ __all__ = ["pack_nc4hw4", "unpack_nc4hw4"]
 
 def _moved(function: str, x: Value, shape: tuple[int, ...], channels: int) -> Value:
     sizes = {"channels": channels, "blocks": -(-channels // 4), "height": x.shape[2]}
-    args = sizes | {f"by_{name}": divisor(size) for name, size in sizes.items()}
-    return gather(f"dnn/packing.cl:{function}", x, shape=shape, dtype=x.dtype, args=args)
+    return gather(f"dnn/packing.cl:{function}", x, shape=shape, dtype=x.dtype, args={**sizes, **divisors(**sizes)})
 
 
 def _pack(x: Value) -> Value:

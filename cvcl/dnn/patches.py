@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from cvcl.core import checks
-from cvcl.core.matmul import divisor, index_type
+from cvcl.core.quotient import divisors
 from cvcl.dnn import layer
 from cvcl.dnn.layer import Geometry, Pair
 from cvcl.engine import types
@@ -23,16 +23,12 @@ _AXES = {"NCHW": "N, C, H, W", "NHWC": "N, H, W, C"}
 
 def _patches(function: str, x: Value, shape: tuple[int, ...], moves: Geometry, outside: float, **numbers: Any) -> Value:
     height, width = moves.kernel
-    macros: dict[str, Any] = {"INDEX_T": index_type(x)}
+    # Unsigned, so that partial sums of an index may wrap.
+    macros: dict[str, Any] = {"INDEX_T": types.U32 if x.size < 2**32 else types.U64}
     if height == width and width in _COMMON_SIDES:
         macros |= {"KH": height, "KW": width}
-    divisors = {
-        "taps": height * width,
-        "kernel_w": width,
-        "result_w": moves.result[1],
-        "places": math.prod(moves.result),
-    }
-    args = moves.numbers() | numbers | {f"by_{name}": divisor(number) for name, number in divisors.items()}
+    args = moves.numbers() | numbers
+    args |= divisors(taps=height * width, kernel_w=width, result_w=moves.result[1], places=math.prod(moves.result))
     args["outside"] = checks.cast(outside, x.dtype)
     return gather(
         f"dnn/patches.cl:{function}",
@@ -68,7 +64,7 @@ def _patch_rows(columns: Value, shape: tuple[int, ...]) -> Value:
         grid=(across * groups * -(-columns.cols // side) * group,),
         group=(group,),
         macros={"SIDE": side, "LANES": lanes, "LINES": group // lanes, "GROUPED": groups > 1},
-        args=args | {f"by_{name}": divisor(args[name]) for name in ("groups", "places", "across")},
+        args={**args, **divisors(groups=groups, places=places, across=across)},
     )
 
 
@@ -86,8 +82,8 @@ def _im2col(
     shape = (count, groups, math.prod(moves.result), terms)
     if layout == "NCHW":
         return _patch_rows(patch_columns(x, moves, outside), shape)
-    numbers = {"channels": channels, "groups": groups, "by_groups": divisor(groups), "depth": depth}
-    return _patches("patches_nhwc", x, shape, moves, outside, by_depth=divisor(depth), **numbers)
+    numbers = {"channels": channels, "groups": groups, "depth": depth}
+    return _patches("patches_nhwc", x, shape, moves, outside, **numbers, **divisors(groups=groups, depth=depth))
 
 
 @public

@@ -6,7 +6,8 @@ from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 from cvcl.core import checks
-from cvcl.core.matmul import PLAIN, Epilogue, divisor
+from cvcl.core.matmul import PLAIN, Epilogue
+from cvcl.core.quotient import divisors
 from cvcl.dnn import layer
 from cvcl.dnn.layer import Pair
 from cvcl.engine.array import Image
@@ -94,7 +95,7 @@ def _tiling(shape: tuple[int, ...], result: tuple[int, ...], tile: int, padding:
     args |= {"down": -(-result[0] // tile), "across": -(-result[1] // tile)}
     args |= {"padding_h": padding[0], "padding_w": padding[1]}
     args["count"] = layer.counted("tiles", *shape[:2], args["down"], args["across"])
-    return args | {f"by_{name}": divisor(args[name]) for name in ("images", "down", "across")}
+    return args | divisors(images=args["images"], down=args["down"], across=args["across"])
 
 
 def transformed_filter(w: Value, tile: Any, dtype: DType | None = None) -> Value:

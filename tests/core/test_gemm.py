@@ -76,6 +76,24 @@ def test_every_tile(rng, monkeypatch, schedule, tile, wide, flags, size, parts):
     check(*operands(rng, *size, flags), flags)
 
 
+@pytest.mark.parametrize(("flags", "size"), [(0, (131, 67, 203)), (3, (144, 160, 208))])
+@pytest.mark.parametrize("tile", matmul_tiles.HOPPER_FLOAT64.tiles, ids=lambda each: "x".join(map(str, each[:6])))
+def test_every_matrix_unit_tile(rng, monkeypatch, tile, flags, size):
+    if not matmul_tiles.uses_matrix_units(selection.current(), tile, 8):
+        pytest.skip("needs a Hopper GPU")
+    monkeypatch.setattr(dispatch, "recipe_for", recipe.Recipe)
+    monkeypatch.setattr(matmul, "cut_for", lambda *_: matmul_tiles.Cut(tile, 2 if flags else 1, 0))
+    check(*operands(rng, *size, flags, np.float64), flags)
+
+
+@pytest.mark.parametrize("size", [(3, 1, 40004), (1, 3, 40004)])
+def test_few_long_sums_are_split(rng, schedule, size):
+    device = schedule(True)
+    with cv.profile() as profile:
+        check(*operands(rng, *size))
+    assert len(profile.launches) == 2 or device.max_group < 256
+
+
 @pytest.mark.parametrize("flags", [0, 7])
 @pytest.mark.parametrize("size", [(2404, 1, 300), (1, 2404, 300), full((2401, 1, 301)), full((1, 2402, 302))])
 @pytest.mark.parametrize("wide", [True, False])
@@ -90,6 +108,16 @@ def test_packed_rows_at_an_odd_address(rng):
     shifted = cv.UMat(np.append(np.float32(0), a))[1:].reshape(16, 16)
     dst = cv.UMat(np.zeros(257, np.float32))[1:].reshape(16, 16)
     assert_matches(cv.gemm(shifted, b, 1, None, 0, dst), a @ b)
+
+
+@pytest.mark.parametrize("left", [4, 3])
+def test_views_are_read_in_place(rng, left):
+    a, b, _ = operands(rng, 16, 16, 16)
+    views = [cv.UMat(np.pad(each, ((0, 0), (left, 4))))[:, left:-4] for each in (a, b)]
+    with cv.profile() as profile:
+        result = cv.gemm(*views, 1, None, 0)
+    assert len(profile.launches) == 1
+    assert_matches(result, a @ b)
 
 
 def test_dst_may_be_a_view_or_an_operand(rng):

@@ -26,6 +26,7 @@ def tensors(rng, x_shape, weight_shape, dtype=np.float32):
         ((2, 5, 11, 13), (5, 1, 3, 3), {"padding": 1, "groups": 5, "activation": "relu6"}),
         ((2, 3, 14, 13), (6, 1, 5, 3), {"padding": 2, "stride": 2, "dilation": (1, 2), "groups": 3}),
         ((2, 3, 14, 13), (3, 1, 9, 2), {"padding": 4, "stride": 3, "groups": 3}),
+        ((1, 2, 17, 19), (2, 1, 13, 9), {"padding": 6, "dilation": (2, 1), "groups": 2}),
     ],
 )
 @pytest.mark.parametrize("algorithm", ["auto", "im2col"])
@@ -107,6 +108,7 @@ def test_patches_bias_and_activation_are_one_launch(rng):
         ((2, 5), (4, 2), (0, 3), "relu6", np.float32),
         ((8, 7), 4, (2, 7), None, np.float16),
         ((5, 2), 3, (4, 1), "relu", np.float32),
+        ((11, 9), (4, 2), 3, None, np.float32),
         ((16, 16), 8, 4, "relu", np.float32),
     ],
 )

@@ -31,42 +31,67 @@ KERNEL
     const uint item = get_global_id(0), row = item / ARG(n), count = ARG(batches) * ARG(m) * ARG(n);
     if (item >= count) return;
     WORK_T sum = 0;
-    PRAGMA(unroll 8) for (int part = 0; part < ARG(parts); part++) sum += TABLE(parts)[(long)part * count + item];
+    PRAGMA(unroll 16) for (int part = 0; part < ARG(parts); part++) sum += TABLE(parts)[(long)part * count + item];
     FN(emit)(ctx, row / ARG(m), row % ARG(m), item % ARG(n), &sum);
 }
+#endif
+
+#ifdef A_LOAD
+#define OWN(name) FN(name##_a)
+#define READ SRC
+#define READ_RUN SRC_RUN
+#define READ_T SRC_T
+#define LOAD_N A_LOAD
+#ifdef SRC_BUFFER
+#define ROW_AT(y) SRC_BUFFER + SRC_ROW(y)
+#endif
+#include "core/gemm_read.cl"
+#define OWN(name) FN(name##_b)
+#define READ SRC1
+#define READ_RUN SRC1_RUN
+#define READ_T SRC1_T
+#define LOAD_N B_LOAD
+#ifdef SRC1_BUFFER
+#define ROW_AT(y) SRC1_BUFFER + SRC1_ROW(y)
+#endif
+#include "core/gemm_read.cl"
+#define ALIGNED (FN(aligned_a)(ctx) && FN(aligned_b)(ctx))
 #endif
 
 #ifdef USE_gemv
 // A matrix, SRC, times a vector, SRC1. Nothing is read twice, so the matrix does not pass through local memory.
 #define OUT_LANES (GROUP / K_LANES)
-#define SUMS (K_ALONG ? 1 : LOAD_N)
-#define TERMS (LOAD_N / SUMS)
+#define SUMS (A_LOAD / B_LOAD)
+
+INLINE void FN(add_terms)(CTX, const bool aligned, int at, int first_k, int end_k, WORK_T *sums)
+{
+    PRAGMA(unroll 8) for (int k = first_k; k < end_k; k += K_LANES * B_LOAD) {
+        WORK_T entries[A_LOAD], factors[B_LOAD];
+        FN(read_a)(ctx, aligned, K_ALONG ? k : at, K_ALONG ? at : k, entries);
+        FN(read_b)(ctx, aligned, k, 0, factors);
+        EACH(i, A_LOAD) sums[i % SUMS] = FMA(WORK_T, entries[i], factors[i % B_LOAD], sums[i % SUMS]);
+    }
+}
 
 KERNEL
 {
     CONTEXT;
     __local WORK_T partial[K_LANES][OUT_LANES * SUMS + 1];
-    const uint item = get_local_id(0), outputs = ARG(m) * ARG(n), first = get_group_id(0) * (OUT_LANES * SUMS);
+    const uint item = get_local_id(0), outputs = ARG(m) * ARG(n), part = (uint)get_group_id(0) / ARG(groups);
+    const uint first = ((uint)get_group_id(0) - part * ARG(groups)) * (OUT_LANES * SUMS);
     const uint lane = K_ALONG ? item % K_LANES : item / OUT_LANES;
     const uint place = (K_ALONG ? item / K_LANES : item % OUT_LANES) * SUMS, at = MIN(first + place, outputs - SUMS);
+    const int first_k = part * ARG(part_k) + lane * B_LOAD, end_k = min((int)(part + 1) * ARG(part_k), SRC1_COLS);
     WORK_T sums[SUMS];
     EACH(i, SUMS) sums[i] = 0;
-    PRAGMA(unroll 8) for (int k = lane * TERMS; k < SRC1_COLS; k += K_LANES * TERMS) {
-        WORK_T entries[LOAD_N], factors[TERMS];
-        SRC_RUN(K_ALONG ? k : at, K_ALONG ? at : k, LOAD_N, entries);
-#if K_ALONG
-        SRC1_RUN(k, 0, TERMS, factors);
-#else
-        SRC1(k, 0, factors);
-#endif
-        EACH(i, LOAD_N) sums[i % SUMS] = FMA(WORK_T, entries[i], factors[i % TERMS], sums[i % SUMS]);
-    }
+    if (ALIGNED) FN(add_terms)(ctx, true, at, first_k, end_k, sums);
+    else FN(add_terms)(ctx, false, at, first_k, end_k, sums);
     EACH(i, SUMS) partial[lane][place + i] = sums[i];
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item >= OUT_LANES * SUMS) return;
     WORK_T sum = 0;
     EACH(each, K_LANES) sum += partial[each][item];
-    FN(emit)(ctx, 0, ARG(n) == 1 ? first + item : 0, ARG(n) == 1 ? 0 : first + item, &sum);
+    FN(emit)(ctx, part, ARG(n) == 1 ? first + item : 0, ARG(n) == 1 ? 0 : first + item, &sum);
 }
 #endif
 
@@ -107,7 +132,10 @@ KERNEL
 #define DOWN (BM / TM)
 #define ACROSS (BN / TN)
 #define GROUP (DOWN * ACROSS * SLICES)
-#define LANES MIN(ACROSS, 8)
+// NVIDIA's matrix instruction takes four terms at once, one from each of four neighbours in a row of work-items.
+#define LANES (MATRIX_UNITS ? 4 : MIN(ACROSS, 8))
+#define SHARERS (MATRIX_UNITS ? 4 : 1)
+#define K_STRIDE (SLICES * SHARERS)
 #define A_SIZE (BK * (BM + PAD))
 #define STAGE_SIZE (A_SIZE + BK * (BN + PAD))
 // A CPU takes the first matrix's factors one at a time, so that panel need not be turned.
@@ -121,51 +149,57 @@ KERNEL
 #define PANEL_LOOP EACH
 #endif
 
-#define PANEL(name) FN(name##_a)
+#define OWN(name) FN(name##_a)
 #define SIDE BM
 #define BY_SIDE A_BY_SIDE
 #define K_ALONG !A_TRANSPOSED
 #define LOAD_N A_LOAD
-#define READ SRC
-#define READ_RUN SRC_RUN
-#ifdef SRC_BUFFER
-#define STORED_ROW(y) SRC_BUFFER + SRC_ROW(y)
-#endif
 #include "core/gemm_panel.cl"
-#define PANEL(name) FN(name##_b)
+#define OWN(name) FN(name##_b)
 #define SIDE BN
 #define BY_SIDE 0
 #define K_ALONG B_TRANSPOSED
 #define LOAD_N B_LOAD
-#define READ SRC1
-#define READ_RUN SRC1_RUN
-#ifdef SRC1_BUFFER
-#define STORED_ROW(y) SRC1_BUFFER + SRC1_ROW(y)
-#endif
 #include "core/gemm_panel.cl"
 
 // A work-item's rows and columns come in runs of VM and VN, interleaved with its neighbours'.
 #define ROW_OF(i) ((i) / VM * (DOWN * VM) + (i) % VM)
 #define COLUMN_OF(j) ((j) * (ACROSS * VN))
 
+#if MATRIX_UNITS
+#define RIGHT_T WORK_T
+#else
+#define RIGHT_T VECTOR_T
+#endif
+
 // A work-item's factors of one term.
-typedef struct { WORK_T left[TM]; VECTOR_T right[TN / VN]; } FN(Factors);
+typedef struct { WORK_T left[TM]; RIGHT_T right[TN / VN]; } FN(Factors);
 
 INLINE void FN(factors)(__local const WORK_T *a, __local const WORK_T *b, int k, FN(Factors) *out)
 {
-    a += k * SLICES * A_K_STEP;
-    b += k * SLICES * (BN + PAD);
+    a += k * K_STRIDE * A_K_STEP;
+    b += k * K_STRIDE * (BN + PAD);
 #if VM > 1
     EACH(i, TM / VM) PASTE(vstore, VM)(*(__local const PASTE(WORK_T, VM) *)(a + ROW_OF(i * VM)), i, out->left);
 #else
     EACH(i, TM) out->left[i] = a[ROW_OF(i) * A_SIDE_STEP];
 #endif
-    EACH(j, TN / VN) out->right[j] = *(__local const VECTOR_T *)(b + COLUMN_OF(j));
+    EACH(j, TN / VN) out->right[j] = *(__local const RIGHT_T *)(b + COLUMN_OF(j));
 }
 
 INLINE void FN(accumulate)(const FN(Factors) *in, VECTOR_T sums[TM][TN / VN])
 {
+#if MATRIX_UNITS
+    EACH(i, TM / 2) EACH(j, TN / VN) {
+        WORK_T c[4] = {sums[2 * i][j].x, sums[2 * i][j].y, sums[2 * i + 1][j].x, sums[2 * i + 1][j].y};
+        asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+            : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+            : "d"(in->left[2 * i]), "d"(in->left[2 * i + 1]), "d"(in->right[j]));
+        sums[2 * i][j] = vload2(0, c), sums[2 * i + 1][j] = vload2(1, c);
+    }
+#else
     EACH(i, TM) { EACH(j, TN / VN) sums[i][j] = fma((VECTOR_T)(in->left[i]), in->right[j], sums[i][j]); }
+#endif
 }
 
 #if LOOPS
@@ -175,11 +209,13 @@ __attribute__((vec_type_hint(VECTOR_T)))
 KERNEL
 {
     CONTEXT;
-    __local VECTOR_T memory[MAX(2 * STAGE_SIZE, SLICES > 1 ? SLICES * BM * BN : 0) / VN];
+    __local VECTOR_T memory[MAX(2 * STAGE_SIZE, STAGED * GROUP * VM * TN) / VN];
     __local WORK_T *const stages = (__local WORK_T *)memory;
 
     const uint item = get_local_id(0), slice = SLICES > 1 ? item / (DOWN * ACROSS) : 0, place = item % (DOWN * ACROSS);
     const int row = place / LANES % DOWN * VM, column = (place / (LANES * DOWN) * LANES + place % LANES) * VN;
+    const int first_term = slice * SHARERS + place % SHARERS;
+    const int right_column = MATRIX_UNITS ? (column & -8) + place / 4 % 8 : column;
     const int tile = get_group_id(0), strip = QUOTIENT(tile, ARG(by_down)), layer = QUOTIENT(strip, ARG(by_across));
     const int m0 = (tile - strip * ARG(down)) * BM, n0 = (strip - layer * ARG(across)) * BN;
     const int part = QUOTIENT(layer, ARG(by_batches)), batch = layer - part * ARG(batches);
@@ -190,8 +226,11 @@ KERNEL
     const int first_k = part * ARG(part_k), end_k = min(first_k + ARG(part_k), ARG(k));
     int k0 = first_k - ((first_k - end_k) & (BK - 1));
     WORK_T held_a[BM * BK / GROUP], held_b[BN * BK / GROUP];
-    FN(fetch_a)(ctx, item, a_top, m0, ARG(m), k0, true, first_k, held_a);
-    FN(fetch_b)(ctx, item, b_top, n0, ARG(n), k0, true, first_k, held_b);
+#define FETCH(aligned, partial) \
+    FN(fetch_a)(ctx, aligned, item, a_top, m0, ARG(m), k0, partial, first_k, held_a), \
+    FN(fetch_b)(ctx, aligned, item, b_top, n0, ARG(n), k0, partial, first_k, held_b)
+    if (ALIGNED) FETCH(true, true);
+    else FETCH(false, true);
 
     VECTOR_T sums[TM][TN / VN];
     EACH(i, TM) { EACH(j, TN / VN) sums[i][j] = 0; }
@@ -206,37 +245,43 @@ KERNEL
         // The next panels are on their way while these are multiplied. After the barrier, compilers would move the
         // reads behind the products.
         if (k0 < end_k) {
-            FN(fetch_a)(ctx, item, a_top, m0, ARG(m), k0, false, 0, held_a);
-            FN(fetch_b)(ctx, item, b_top, n0, ARG(n), k0, false, 0, held_b);
+            // The fence keeps this a branch. NVIDIA's compiler would issue both forms of each read, which costs 5%.
+            if (ALIGNED) FETCH(true, false);
+            else mem_fence(CLK_LOCAL_MEM_FENCE), FETCH(false, false);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         FN(expect_a)(ctx, item, a_top, m0, k0 + BK), FN(expect_b)(ctx, item, b_top, n0, k0 + BK);
-        __local const WORK_T *a = stages + stage + slice * A_K_STEP + row * A_SIDE_STEP;
-        __local const WORK_T *b = stages + stage + A_SIZE + slice * (BN + PAD) + column;
+        __local const WORK_T *a = stages + stage + first_term * A_K_STEP + row * A_SIDE_STEP;
+        __local const WORK_T *b = stages + stage + A_SIZE + first_term * (BN + PAD) + right_column;
         // A panel's last term waits for the next turn, where it fills the time that local memory takes.
         FN(Factors) now;
         FN(factors)(a, b, 0, &now);
         FN(accumulate)(&last, sums);
         FN(accumulate)(&now, sums);
-        PANEL_LOOP(k, BK / SLICES - 2) {
+        PANEL_LOOP(k, BK / K_STRIDE - 2) {
             FN(factors)(a, b, k + 1, &now);
             FN(accumulate)(&now, sums);
         }
-        FN(factors)(a, b, BK / SLICES - 1, &last);
+        FN(factors)(a, b, BK / K_STRIDE - 1, &last);
         stage = STAGE_SIZE - stage;
     } while (k0 < end_k);
     FN(accumulate)(&last, sums);
 
-#if SLICES > 1
-    barrier(CLK_LOCAL_MEM_FENCE);
-    EACH(i, TM) {
-        EACH(j, TN / VN) memory[((slice * BM + row + ROW_OF(i)) * BN + column + COLUMN_OF(j)) / VN] = sums[i][j];
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (int at = item; at < BM * BN; at += GROUP) {
-        WORK_T sum = 0;
-        EACH(each, SLICES) sum += stages[each * BM * BN + at];
-        FN(emit)(ctx, layer, m0 + at / BN, n0 + at % BN, &sum);
+#if STAGED
+    // A band of rows at a time goes through local memory, where slices are added and neighbours store neighbours.
+#define BAND (DOWN * VM)
+    EACH(band, TM / VM) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        EACH(i, VM) EACH(j, TN / VN)
+            memory[((slice * BAND + row + i) * BN + column + COLUMN_OF(j)) / VN] = sums[band * VM + i][j];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        PRAGMA(unroll 8) for (uint turn = 0; turn < (BAND * BN + GROUP - 1) / GROUP; turn++) {
+            const uint at = item + turn * GROUP;
+            if (BAND * BN < GROUP && at >= BAND * BN) break;
+            WORK_T sum = stages[at];
+            EACH(each, SLICES - 1) sum += stages[(each + 1) * BAND * BN + at];
+            FN(emit)(ctx, layer, m0 + band * BAND + at / BN, n0 + at % BN, &sum);
+        }
     }
 #else
     PANEL_LOOP(j, TN / VN) PANEL_LOOP(i, TM) {

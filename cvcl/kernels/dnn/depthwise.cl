@@ -11,32 +11,41 @@ INLINE float FN(pixel)(CTX, __global const STORED(X_T) *plane, int y, int x)
 }
 
 #ifdef KW
-// With the geometry compiled in, a block's inputs are loaded once. A transposed block is whole strides, so all blocks
-// meet the same taps.
+// With the geometry compiled in, a block's inputs are loaded once, a row at a time. A transposed block is whole
+// strides, so all blocks meet the same taps. TAP is the one that joins result i to the input at `place`, if any.
 #if TRANSPOSED
 #define BEFORE(A) ((K##A - 1) / S##A)
 #define ORIGIN(A, start, padding) ((start) / S##A + (padding) / S##A - BEFORE(A))
-#define SPOT(A, i, tap) ((i) + PHASE_##A + BEFORE(A) * S##A + S##A - (tap))
-#define MEETS(A, i, tap) (SPOT(A, i, tap) % S##A == 0)
-#define PLACE(A, i, tap) (SPOT(A, i, tap) / S##A - 1)
-#define EXTENT(A, count) (PLACE(A, (count) - 1, 0) + 1)
+#define EXTENT(A, count) (((count) - 1 + PHASE_##A) / S##A + BEFORE(A) + 1)
+#define GAP(A, i, place) ((i) + PHASE_##A + (BEFORE(A) - (place)) * S##A)
 #else
 #define ORIGIN(A, start, padding) ((start) * S##A - (padding))
-#define MEETS(A, i, tap) 1
-#define PLACE(A, i, tap) ((i) * S##A + (tap) * D##A)
-#define EXTENT(A, count) (PLACE(A, (count) - 1, K##A - 1) + 1)
+#define EXTENT(A, count) (((count) - 1) * S##A + (K##A - 1) * D##A + 1)
+#define GAP(A, i, place) ((place) - (i) * S##A)
 #endif
+#define TAP(A, i, place) (GAP(A, i, place) / D##A)
+#define MEETS(A, i, place) (GAP(A, i, place) >= 0 && GAP(A, i, place) % D##A == 0 && TAP(A, i, place) < K##A)
+
+INLINE void FN(add_row)(const float *pixels, __global const STORED(WEIGHT_T) *weights, float *sums)
+{
+    EACH(j, STORE_N) EACH(u, EXTENT(W, STORE_N)) if (MEETS(W, j, u))
+        sums[j] = FMA(float, UNPACK(WEIGHT_T, weights[TAP(W, j, u)]), pixels[u], sums[j]);
+}
 
 INLINE void FN(block)(CTX, __global const STORED(X_T) *plane, int channel, int top, int left, float *sums)
 {
     const int y = ORIGIN(H, top, ARG(padding_h)), x = ORIGIN(W, left, ARG(padding_w));
     __global const STORED(WEIGHT_T) *weights = TABLE(weight) + (long)channel * (KH * KW);
-    float patch[EXTENT(H, BLOCK_H)][EXTENT(W, STORE_N)];
-    EACH(i, EXTENT(H, BLOCK_H)) { EACH(j, EXTENT(W, STORE_N)) patch[i][j] = FN(pixel)(ctx, plane, y + i, x + j); }
-    EACH(a, KH) EACH(b, KW) {
-        const float weight = UNPACK(WEIGHT_T, weights[a * KW + b]);
-        EACH(i, BLOCK_H) EACH(j, STORE_N) if (MEETS(H, i, a) && MEETS(W, j, b))
-            sums[i * STORE_N + j] = FMA(float, weight, patch[PLACE(H, i, a)][PLACE(W, j, b)], sums[i * STORE_N + j]);
+    // A tall kernel's rows stay a loop, which keeps its code and its registers few.
+#if KH > 8
+    PRAGMA(unroll 1)
+#else
+    UNROLL
+#endif
+    for (int v = 0; v < EXTENT(H, BLOCK_H); v++) {
+        float pixels[EXTENT(W, STORE_N)];
+        EACH(u, EXTENT(W, STORE_N)) pixels[u] = FN(pixel)(ctx, plane, y + v, x + u);
+        EACH(i, BLOCK_H) if (MEETS(H, i, v)) FN(add_row)(pixels, weights + TAP(H, i, v) * KW, sums + i * STORE_N);
     }
 }
 #else

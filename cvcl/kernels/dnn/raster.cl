@@ -17,14 +17,15 @@ typedef struct {
 #define INSIDE(spot) (((limits - (spot).fields) & guards) == guards)
 
 // An element's offset in memory, its slot in local memory, and its coordinates in the tile with a bit between them.
-typedef struct { OFFSET_T offset; int slot, fields; } FN(Spot);
+// Offsets are unsigned until they are used, since those of elements past a region's edge may wrap.
+typedef struct { UNSIGNED(OFFSET_T) offset; int slot, fields; } FN(Spot);
 
 INLINE FN(Spot) FN(spot)(const FN(Region) *region, const int *shift, const long *stride, int number)
 {
     FN(Spot) spot = {0};
     EACH(axis, 3) {
         const int place = number >> shift[axis] & ((1 << region->bits[axis]) - 1);
-        spot.offset += place * (OFFSET_T)stride[axis];
+        spot.offset += place * (UNSIGNED(OFFSET_T))stride[axis];
         spot.slot |= place << region->write_shift[axis];
         spot.fields |= place << (region->write_shift[axis] + axis);
     }
@@ -96,7 +97,7 @@ KERNEL
     FN(Spot) spots[ITEMS];
     STORED(S0_T) held[ITEMS];
     FN(walk)(&region, region.read_shift, region.src_stride, spots);
-    EACH(i, ITEMS) held[i] = INSIDE(spots[i]) ? from[spots[i].offset] : 0;
+    EACH(i, ITEMS) held[i] = INSIDE(spots[i]) ? from[(OFFSET_T)spots[i].offset] : 0;
 #if TURNS
     __local STORED(S0_T) turned[SLOT(TILE)];
     EACH(i, ITEMS) turned[spots[i].slot] = held[i];
@@ -104,6 +105,6 @@ KERNEL
     EACH(i, ITEMS) held[i] = turned[SLOT((int)get_local_id(0)) + SLOT(i * GROUP)];
 #endif
     FN(walk)(&region, region.write_shift, region.dst_stride, spots);
-    EACH(i, ITEMS) if (INSIDE(spots[i])) to[spots[i].offset] = CAST(held[i]);
+    EACH(i, ITEMS) if (INSIDE(spots[i])) to[(OFFSET_T)spots[i].offset] = CAST(held[i]);
 #endif
 }
