@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
 
-from cvcl.engine.array import Array, Image, adopt, shaped, wrap
+from cvcl.engine.array import Array, Image, shaped, uploaded, wrap
 from cvcl.engine.dispatch import copy_of, run
 from cvcl.engine.layout import form_of, layout_of
 from cvcl.engine.pixels import download
@@ -89,8 +89,7 @@ def from_dlpack(tensor: Any) -> Image:
         got = Text(f"not exportable ({failure})")
         raise bad("tensor", got, "integers, floats or bool, without a gradient") from None
     if bridge is None or not direct or not array.size or array.dtype not in C_NAMES:
-        standin = adopt(array, device, "tensor", own=True)
-        return wrap(False, standin._storage, standin._layout)
+        return uploaded(array, device, "tensor")
     low, high = byte_bounds(array)
     layout = layout_of(form_of(device, array.shape, array.dtype), array.strides, address_of(array) - low)
     return wrap(False, bridge.copied_in(low, high - low), layout)

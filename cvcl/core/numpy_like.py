@@ -48,7 +48,7 @@ class NumpyLike(Array, NDArrayOperatorsMixin):
         return len(indexing.ghost(self._layout))
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(download(self)) if self.ndim < 2 else (self[at] for at in range(len(self)))
+        return iter(download(self)) if self.ndim < 2 else (self[at] for at in range(self.shape[0]))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -79,19 +79,22 @@ class NumpyLike(Array, NDArrayOperatorsMixin):
         return wrap(self._on_host, self._storage, layout)
 
     def __getitem__(self, key: Any) -> Image:
-        whole = layout = self._layout
-        down, across = key if type(key) is tuple and len(key) == 2 else (None, None)
-        if type(down) is type(across) is slice and down.step is across.step is None and whole.is_image:
-            layout, is_rectangle = crop_of(whole, down.start, down.stop, across.start, across.stop), True
-        elif (basic := indexing.basic_key(key)) is None:
-            return download(self)[mapped(key, _on_host)]
-        else:
-            layout, is_rectangle = indexing.indexed(whole, basic)
-            if not layout.strides and Ellipsis not in basic:
-                return download(self._view(layout))[()]
+        whole = self._layout
         # A view of an ndarray knows no parent, so neither does its stand-in's.
-        on_host = self._on_host
-        return wrap(on_host, self._storage, layout, self._parent or whole if is_rectangle and not on_host else None)
+        parent = None if self._on_host else self._parent or whole
+        if type(key) is tuple and len(key) == 2 and whole.is_image:
+            down, across = key
+            if type(down) is slice and type(across) is slice:
+                rows, cols = down.indices(whole.height), across.indices(whole.width)
+                if rows[2] == cols[2] == 1 and rows[0] < rows[1] and cols[0] < cols[1]:
+                    return wrap(self._on_host, self._storage, crop_of(whole, rows, cols), parent)
+        basic = indexing.basic_key(key)
+        if basic is None:
+            return download(self)[mapped(key, _on_host)]
+        layout, is_rectangle = indexing.indexed(whole, basic)
+        if not layout.strides and Ellipsis not in basic:
+            return download(self._view(layout))[()]
+        return wrap(self._on_host, self._storage, layout, parent if is_rectangle else None)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         basic = indexing.basic_key(key)

@@ -61,11 +61,21 @@ def can_borrow(host: object, device: Device) -> TypeGuard[NDArray[Any]]:
     return bool(usable and host.size and host.flags.aligned)  # type: ignore[attr-defined]
 
 
+def borrowed(host: NDArray[Any], device: Device, on_host: bool) -> Any:
+    storage, offset = device.transfers.borrow(host)
+    return wrap(on_host, storage, layout_of(form_of(device, host.shape, host.dtype), host.strides, offset))
+
+
+def uploaded(host: object, device: Device, name: str) -> Any:
+    """A UMat with a copy of an ndarray."""
+    standin = adopt(host, device, name, own=True)
+    return wrap(False, standin._storage, standin._layout)
+
+
 def adopt(host: object, device: Device, name: str, own: bool = False) -> Any:
     """Return a stand-in for an ndarray. It reads the ndarray when a kernel needs it, or with `own`, now."""
     if not own and can_borrow(host, device):
-        storage, offset = device.transfers.borrow(host)
-        return wrap(True, storage, layout_of(form_of(device, host.shape, host.dtype), host.strides, offset))
+        return borrowed(host, device, True)
     if not isinstance(host, np.ndarray):
         raise bad(name, Text("None" if host is None else f"of type {type(host).__name__}"), "an ndarray or a UMat")
     dtype = host.dtype.newbyteorder("=") if not host.dtype.isnative else host.dtype

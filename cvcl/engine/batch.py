@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import repeat
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from cvcl.engine.array import CLASSES, Array, allocated, wrap
 from cvcl.engine.layout import OFFSET, VIEW, Crop, Form, Layout, form_of, moved_block
-from cvcl.engine.plan import plan_for
+from cvcl.engine.plan import Job, plan_for
 from cvcl.engine.recipe import Builder, recipe_for
 from cvcl.engine.steps import Step
-from cvcl.engine.tape import Job, Write, buffer_of, execute, prepare, state
+from cvcl.engine.tape import Write, buffer_of, execute, prepare, state
 from cvcl.errors import Text, bad
 from cvcl.runtime.memory import Storage
 
@@ -25,6 +25,7 @@ _MAX_IMAGES = 65535
 # Temporaries of all images in a launch live at once; more than this waits for the next launch.
 _MAX_TEMPORARY_BYTES = 1 << 29
 _NUMBERS = [OFFSET.pack(choice) for choice in range(_CHOICES[-1])]
+_Work: TypeAlias = tuple[Job, list[Storage]]
 
 
 def run_batch(body: Callable[..., Any], images: Any, rest: Sequence[Any], kwargs: dict[str, Any]) -> Any:
@@ -52,7 +53,8 @@ def run_batch(body: Callable[..., Any], images: Any, rest: Sequence[Any], kwargs
         results = list(map(body, images, *map(own, rest)))
     writes: list[list[Write]] = [[] for _ in results]
     stacked = _stacked(results, writes)
-    _run_together([prepare(each) for each in writes if each])
+    # Jobs are not cached: each image's numbers are likely new.
+    _run_together([(Job(*key), slots) for key, slots in map(prepare, filter(None, writes))])
     return stacked
 
 
@@ -116,7 +118,7 @@ def run_alike(
     graph = recipe.graph
     form, written = graph.results[0][0].form, graph.written[0]
     # The second image's place is aligned only if all are.
-    plan = plan_for((example.packed, graph), ((1, 0), (0, 0)), ((written.moved(form.nbytes).model, ()),))
+    plan = plan_for((example.packed, graph, written.moved(form.nbytes).model), (1, 0, 0, 0), ((),))
     (launch,) = plan.launches
     layout = form_of(form.device, (len(images), *form.shape[1:]), form.dtype).packed
     storage = allocated(layout)
@@ -145,31 +147,32 @@ def _places(written: Layout, count: int) -> list[bytes]:
     return [moved_block(written.block, at * written.form.nbytes) for at in range(count)]
 
 
-def _run_together(jobs: list[Job]) -> None:
-    alike: dict[tuple[Step, ...], list[Job]] = {}
+def _run_together(jobs: list[_Work]) -> None:
+    alike: dict[tuple[Step, ...], list[_Work]] = {}
     for job in jobs:
-        alike.setdefault(job[0].steps, []).append(job)
+        alike.setdefault(job[0].plan.steps, []).append(job)
     freezing = state.tape is not None and state.tape.captured is not None
     for steps, group in alike.items():
         if freezing or not all(step.batches for step in steps):
             for job in group:
                 execute(*job)
             continue
-        plans = {job[0] for job in group}
+        plans = {job.plan for job, _ in group}
         most = min(_MAX_TEMPORARY_BYTES // max(sum(plan.temporaries) + 1 for plan in plans) + 1, _MAX_IMAGES)
         for start in range(0, len(group), most):
             _launch_all(steps, group[start : start + most])
 
 
-def _launch_all(steps: tuple[Step, ...], jobs: list[Job]) -> None:
-    packed = [plan.blocks(pieces) for plan, pieces, _ in jobs]
-    # Only reductions use the slot of the scratch.
-    storages = [[*slots, slots[0], *plan.borrowed()] if plan.temporaries else slots for plan, _, slots in jobs]
+def _launch_all(steps: tuple[Step, ...], jobs: list[_Work]) -> None:
+    storages = [slots + job.tables for job, slots in jobs]
+    for own, (job, _) in zip(storages, jobs, strict=True):
+        if job.plan.temporaries:
+            # The slot between is that of the scratch, which only reductions use.
+            own += own[0], *job.plan.borrowed()
     for at, step in enumerate(steps):
-        launches = [job[0].launches[at] for job in jobs]
+        launches = [job.plan.launches[at] for job, _ in jobs]
         used = [own[slot] for own, launch in zip(storages, launches, strict=True) for slot in launch.slots]
-        size = max([launch.size[0] for launch in launches])
-        _launch(step, [blocks[at] for blocks in packed], used, size)
+        _launch(step, [job.blocks[at] for job, _ in jobs], used, max([launch.size[0] for launch in launches]))
 
 
 def _launch(step: Step, blocks: list[bytes], used: list[Storage], size: int) -> None:

@@ -7,7 +7,8 @@ import operator
 import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,19 +18,21 @@ from cvcl.engine.array import (
     Array,
     Image,
     adopt,
+    borrowed,
     can_borrow,
     handed_over,
     is_plain,
     snapshot,
+    uploaded,
     wrap,
     write_back,
 )
 from cvcl.engine.graph import Value, copied
 from cvcl.engine.layout import Layout
 from cvcl.engine.pixels import download, exposed, stored
-from cvcl.engine.plan import Plan, plan_for
+from cvcl.engine.plan import Job
 from cvcl.engine.recipe import Builder, Graph, hashable, recipe_for
-from cvcl.engine.tape import MAX_DEPTH, NeedsValues, Node, Ref, Tape, buffer_of, readers_of, realise, ref_of, state
+from cvcl.engine.tape import MAX_DEPTH, NeedsValues, Node, Ref, Tape, readers_of, realise, ref_of, state
 from cvcl.errors import Text, bad, error
 from cvcl.runtime import selection
 from cvcl.runtime.memory import Storage
@@ -50,9 +53,8 @@ class _Absent:
 ABSENT: Any = _Absent()
 _FINAL = (int, float, type(None))
 _MAX_SHORTCUTS = 1024
-# Plain calls that were seen before: the graph, its plan and blocks, the tables' buffers, and what keeps those alive.
-_Shortcut: TypeAlias = tuple[Graph, Plan, list[bytes], list[Any], list[Storage]]
-_shortcuts: OrderedDict[tuple[Any, ...], _Shortcut] = OrderedDict()
+# Plain calls that were seen before.
+_shortcuts: OrderedDict[tuple[Any, ...], tuple[Job, Graph]] = OrderedDict()
 
 
 def optional(array: Image | None) -> Image:
@@ -96,40 +98,31 @@ def run(build: Builder, arrays: Sequence[Image], args: tuple[Any, ...] = (), dst
         shortcut = _shortcuts.get(signature)
     if shortcut is None and not (shortcut := _shortcut(signature, build, arrays, args, dst)):
         return _run_once(build, arrays, args, dst)
-    graph, plan, blocks, tables, _ = shortcut
+    job, graph = shortcut
     if dst is not None:
-        plan.run([*buffers, target, *tables], blocks)
+        buffers.append(target)
+        job.run(buffers)
         return dst
-    device = plan.device
     results = []
     for layout, size in graph.results:
+        form = layout.form
+        device = form.device
         buffer = device.pool.take(size)
         buffers.append(buffer)
-        results.append(wrap(False, Storage(device, layout.form.nbytes, size, buffer), layout))
-    buffers += tables
-    plan.run(buffers, blocks)
+        results.append(wrap(False, Storage(device, form.nbytes, size, buffer), layout))
+    job.run(buffers)
     return results[0] if graph.single else tuple(results)
 
 
 def _shortcut(
     signature: tuple[Any, ...], build: Builder, arrays: Sequence[Image], args: tuple[Any, ...], dst: Any
-) -> _Shortcut | None:
+) -> tuple[Job, Graph] | None:
     """Plan a call on UMats, and remember it. None if there is no result, or `dst` cannot be written directly."""
     recipe = recipe_for(build, args, *[None if array is ABSENT else array._layout.form for array in arrays])
     graph = recipe.graph
     if not graph.outputs:
         return None
     given = [array for array in arrays if array is not ABSENT]
-    entries: list[Layout | Graph] = []
-    wires, pieces = [], []
-    for which in range(len(graph.outputs)):
-        wires.append((len(given), which))
-    # Not `prepare`, for which an array that is given twice is one: in a later call they may be two.
-    for at, array in enumerate(given):
-        entries.append(array._layout.model)
-        wires.append((at, 0))
-        pieces.append(array._layout.block)
-    pieces += recipe.pieces
     written, overlaps = graph.written, []
     if dst is not None:
         if not graph.single or (aimed := _aimed(graph, 0, dst)) is None:
@@ -138,16 +131,20 @@ def _shortcut(
         for at, array in enumerate(given):
             if array._storage is dst._storage:
                 overlaps.append((at, array._layout.same_elements(aimed)))
-    targets = []
-    for layout in written:
-        targets.append((layout.model, tuple(overlaps)))
-        pieces.append(layout.block)
-    plan = plan_for((*entries, graph), tuple(wires), tuple(targets))
+    # Not through `prepare`, for which an array that is given twice is one: in a later call they may be two.
+    entries = (*[array._layout for array in given], recipe, *written)
+    job = Job(entries, _wires(len(given), len(written)), (tuple(overlaps),) * len(written))
     if len(_shortcuts) >= _MAX_SHORTCUTS:
         _shortcuts.popitem(last=False)
-    tables = [storage.buffer for storage in recipe.tables]
-    shortcut = _shortcuts[signature] = graph, plan, plan.blocks(pieces), tables, recipe.tables
+    shortcut = _shortcuts[signature] = job, graph
     return shortcut
+
+
+@lru_cache(256)
+def _wires(arrays: int, results: int) -> tuple[int, ...]:
+    """Those of one call, which stands after its arrays."""
+    pairs = [(arrays, which) for which in range(results)] + [(at, 0) for at in range(arrays)]
+    return tuple(itertools.chain(*pairs))
 
 
 def _run_on_hosts(build: Builder, arrays: Sequence[Any], args: tuple[Any, ...], dst: Any) -> Any:
@@ -166,28 +163,32 @@ def _run_on_hosts(build: Builder, arrays: Sequence[Any], args: tuple[Any, ...], 
             on_host = False
         elif array is not ABSENT:
             if id(array) not in lent:
-                standin = adopt(array, device, _name(build, len(umats)))
-                buffer_of(standin._storage)
-                lent[id(array)] = wrap(False, standin._storage, standin._layout)
+                lent[id(array)] = (
+                    borrowed(array, device, False)
+                    if can_borrow(array, device)
+                    else uploaded(array, device, _name(build, len(umats)))
+                )
             array = lent[id(array)]
         umats.append(array)
     target = None if dst is None else umats.pop()
+    handed = None
     try:
         result = run(build, umats, args, target)
+        if result is None or result is target or not on_host:
+            return dst if result is target else result
+        handed = tuple(map(handed_over, result)) if type(result) is tuple else handed_over(result)
+        return handed
     finally:
-        if device.shares_memory:
-            # Kernels must be done with an ndarray's own memory before its owner gets it back.
+        # Kernels must be done with an ndarray's own memory before its owner gets it back; handing over has waited.
+        if handed is None and device.shares_memory:
             device.finish()
-    if result is None or result is target:
-        return result if result is None else dst
-    if not on_host:
-        return result
-    return tuple(map(handed_over, result)) if type(result) is tuple else handed_over(result)
 
 
 def _is_apart(dst: Any, arrays: Sequence[Any]) -> bool:
     """Whether a kernel may write an ndarray in place: no other argument is a different view of its memory."""
-    return not any(isinstance(each, np.ndarray) and tangled((each, dst)) for each in arrays)
+    return not any(
+        each is not dst and isinstance(each, np.ndarray) and np.may_share_memory(each, dst) for each in arrays
+    )
 
 
 def fits(shape: tuple[int, ...], wanted: tuple[int, ...]) -> bool:
@@ -255,11 +256,20 @@ def played(tape: Tape, body: Callable[..., Any], args: Sequence[Any]) -> Any:
         return result if type(result) in _FINAL or type(result) is CLASSES[False] else _exported(result, tape)
     finally:
         state.tape = None
-        for standin in tape.hosts.values():
+        if tape.hosts:
+            _give_back(tape)
+
+
+def _give_back(tape: Tape) -> None:
+    """Bring the ndarray arguments up to date. Kernels must be done with their memory before their owner goes on."""
+    lender = None
+    for standin in tape.hosts.values():
+        if standin._storage.size:
             write_back(standin)
-            if not standin._storage.size:
-                # Kernels must be done with an ndarray's own memory before its owner gets it back.
-                standin._storage.device.finish()
+        else:
+            lender = standin._storage.device
+    if lender is not None:
+        lender.finish()
 
 
 def mapped(result: Any, change: Callable[[Any], Any]) -> Any:
@@ -282,7 +292,7 @@ def _exported(result: Any, tape: Tape) -> Any:
             return each
         return each._storage.host if tape.hosts.get(id(each._storage.host)) is each else exposed(each)
 
-    return mapped(result, export)
+    return export(result) if isinstance(result, Array) else mapped(result, export)
 
 
 def _record(tape: Tape, build: Builder, arrays: Sequence[Any], args: tuple[Any, ...], dst: Any) -> Any:

@@ -10,7 +10,7 @@ from cvcl.engine.array import Array, wrap
 from cvcl.engine.dispatch import Deferred, copy_of, run
 from cvcl.engine.graph import BORDER_WRAP, Kind
 from cvcl.engine.layout import form_of
-from cvcl.engine.recipe import Graph, Term
+from cvcl.engine.recipe import Term
 from cvcl.engine.tape import MAX_DEPTH, NeedsValues, Node, Ref, Tape, ref_of, state
 from cvcl.engine.types import DType
 from cvcl.errors import error
@@ -110,7 +110,7 @@ class _Walk:
         tables = [self._of_place(node, each) for each in term.tables]
         if stage.kind in (Kind.POINT, Kind.CONSTANT):
             self.numbers.append((stage.function, block))
-        if stage.kind is Kind.ALIAS and _keeps_pixels(node.recipe.graph, term):
+        if stage.kind is Kind.ALIAS and _keeps_pixels(node, term):
             return tables[0]
         if not any(isinstance(each, int) for each in (*sources, *tables)):
             moves_only = stage.kind in (Kind.POINT, Kind.CONSTANT) or stage.function == "view"
@@ -124,6 +124,12 @@ class _Walk:
         return max(each for each in sources if isinstance(each, int))
 
 
-def _keeps_pixels(graph: Graph, alias: Term) -> bool:
+def _keeps_pixels(node: Node, alias: Term) -> bool:
     """Whether an alias only gives its source another dtype or shape of the same pixels."""
-    return alias.layout.contiguous and alias.layout.form.sides == graph.forms[alias.tables[0]].sides
+    graph, (place,) = node.recipe.graph, alias.tables
+    if place >= graph.arity:
+        layout = graph.layouts[place - graph.arity]
+    else:
+        source, detail = node.refs[place]
+        layout = source.recipe.graph.written[detail] if type(source) is Node else detail
+    return alias.layout.contiguous and alias.layout.form.sides == layout.form.sides

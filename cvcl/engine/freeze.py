@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from cvcl.engine.array import Array, adopt, handed_over, wrap, write_back
+from cvcl.engine.array import Array, adopt, handed_over, uploaded, wrap, write_back
 from cvcl.engine.dispatch import Deferred, copy_of, device_of, mapped, played, run
-from cvcl.engine.layout import WORD, Form, moved_block
+from cvcl.engine.layout import WORD, Form, Layout
 from cvcl.engine.pixels import download, exposed, stored
+from cvcl.engine.plan import Job
 from cvcl.engine.tape import Tape, state
 from cvcl.errors import Text, bad, error, public
 from cvcl.runtime.memory import Storage
@@ -36,12 +38,11 @@ class Frozen:
 
         result = played(tape, lambda: mapped(body(*inputs), own), ())
         made = list(dict.fromkeys(tape.made))
-        used = dict.fromkeys(storage for _, _, slots in tape.captured for storage in slots)
+        used = dict.fromkeys(storage for _, slots in tape.captured for storage in slots)
         self._kept = [storage for storage in used if storage not in given and storage not in made]
         index = {storage: at for at, storage in enumerate(given + self._kept + made)}
         self._made = [(storage.nbytes, storage.size) for storage in made]
-        self._jobs = [(plan, pieces, [index[storage] for storage in slots]) for plan, pieces, slots in tape.captured]
-        self._blocks = [plan.blocks(pieces) for plan, pieces, _ in tape.captured]
+        self._jobs = [(job, [index[storage] for storage in slots]) for job, slots in tape.captured]
         self._writes = any(storage.written for storage in given)
 
         def template(each: Any) -> Any:
@@ -92,13 +93,10 @@ class Frozen:
         for nbytes, size in self._made:
             storages.append(Storage(device, nbytes, size, device.pool.take(size)))
         with device.lock:
-            for (plan, pieces, slots), blocks in zip(self._jobs, self._blocks, strict=True):
+            for job, slots in self._jobs:
                 if offsets:
-                    pieces = pieces.copy()
-                    for slot, view in zip(slots, plan.outline.views, strict=False):
-                        pieces[view] = moved_block(pieces[view], offsets.get(slot, 0))
-                    blocks = plan.blocks(pieces)
-                plan.run([storages[slot].buffer for slot in slots], blocks)
+                    job = _moved(job, tuple(map(offsets.get, slots)))
+                job.run([storages[slot].buffer for slot in slots])
         for array, packed in copies:
             self._settle(array, packed)
         if type(self._result) is _Result:
@@ -145,9 +143,17 @@ class _Result:
         return download(array) if on_host else array
 
 
+@lru_cache(256)
+def _moved(job: Job, offsets: tuple[int | None, ...]) -> Job:
+    """The same job on arrays that lie further on in their buffers."""
+    entries, wires, overlaps = job.key
+    shifts = iter(offsets)
+    moved = [each.moved(next(shifts) or 0) if isinstance(each, Layout) else each for each in entries]
+    return Job(tuple(moved), wires, overlaps)
+
+
 def _private_copy(array: Any, device: Any) -> Any:
     """A packed UMat with the same pixels."""
     if not isinstance(array, Array):
-        array = adopt(array, device, "example", own=True)
-        return wrap(False, array._storage, array._layout)
+        return uploaded(array, device, "example")
     return run(copy_of, (wrap(False, stored(array), array._layout),))

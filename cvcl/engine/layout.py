@@ -78,6 +78,24 @@ class Access(NamedTuple):
 class Layout:
     """A form with strides and an offset, in bytes."""
 
+    __slots__ = (
+        "_model",
+        "access",
+        "axes",
+        "block",
+        "contiguous",
+        "cstep",
+        "form",
+        "height",
+        "is_image",
+        "kind",
+        "offset",
+        "strides",
+        "width",
+        "xstep",
+        "ystep",
+    )
+
     def __init__(self, form: Form, strides: tuple[int, ...], offset: int) -> None:
         self.form = form
         self.strides = strides
@@ -134,14 +152,15 @@ class Layout:
 class Crop(Layout):
     """A rectangle of a layout's first two axes. The rest is worked out on first use: a batch of crops needs no more."""
 
-    def __init__(self, whole: Layout, top: Any, bottom: Any, left: Any, right: Any) -> None:
-        shape, strides = whole.form.shape, whole.strides
-        top, bottom, _ = slice(top, bottom).indices(shape[0])
-        left, right, _ = slice(left, right).indices(shape[1])
+    __slots__ = ("whole",)
+
+    def __init__(self, whole: Layout, rows: tuple[int, ...], cols: tuple[int, ...]) -> None:
+        """`rows` and `cols` are what `slice.indices` gives."""
+        top, bottom, _ = rows
+        left, right, _ = cols
         self.whole = whole
-        self.height = bottom - top if bottom > top else 0
-        self.width = right - left if right > left else 0
-        self.offset = whole.offset + (top * strides[0] + left * strides[1] if self.height and self.width else 0)
+        self.height, self.width = bottom - top, right - left
+        self.offset = whole.offset + top * whole.ystep + left * whole.xstep
 
     def __getattr__(self, name: str) -> Any:
         form = self.whole.form
@@ -181,6 +200,6 @@ def packed_strides(shape: tuple[int, ...], itemsize: int) -> tuple[int, ...]:
 
 
 _access = lru_cache(256)(Access)
-form_of = lru_cache(4096)(Form)
-layout_of = lru_cache(8192)(Layout)
-crop_of = lru_cache(1024, typed=True)(Crop)
+form_of = lru_cache(2048)(Form)
+layout_of = lru_cache(2048)(Layout)
+crop_of = lru_cache(256)(Crop)

@@ -47,19 +47,20 @@ class Unplaced(NamedTuple):
 
 
 class Outline:
-    """`entries` are the `Layout.kind` of each array and the `Graph.structure` of each call.
+    """`entries` are the `Layout.kind` of a `Job`'s arrays and the `Graph.structure` of its calls; `numbered` its wires.
 
-    `wires` name what each target holds, and then what each call reads. Equal `sizes` mark values of equal size.
+    Equal `sizes` mark values of equal width and height.
     """
 
     def __init__(
         self,
         device: Device,
         entries: tuple[Any, ...],
-        wires: tuple[Wire, ...],
+        numbered: tuple[int, ...],
         targets: tuple[tuple[tuple[Access, bool], Overlaps], ...],
         sizes: tuple[int, ...],
     ) -> None:
+        wires = tuple(zip(numbered[::2], numbered[1::2], strict=True))
         flat = _Flattened(entries, wires, len(targets), sizes)
         outputs = tuple(
             Output(flat.item(wire), *kind, tuple((flat.item((at, 0)), same) for at, same in overlaps))
@@ -71,9 +72,6 @@ class Outline:
         self._places = {index: (flat.slots[at], at) for index, at in enumerate(flat.values) if at in flat.slots}
         for index, position in partition.targets.items():
             self._places[index] = flat.arrays + position, len(sizes) + position
-        # The piece of each array that is read or written, by its slot.
-        self.views = [at for at, slot in flat.slots.items() if slot < flat.arrays]
-        self.views += range(len(sizes), len(sizes) + len(targets))
 
         self._scratch = len(flat.slots) + len(targets)
         self._first_unplaced = len(sizes) + len(targets)

@@ -1,19 +1,20 @@
 """From recorded calls to launches that are ready to enqueue.
 
 Calls are planned at three levels. Their structure decides the kernels (`Outline`), and their sizes the grids and
-temporaries (`Plan`). Numbers, tables and offsets only fill the kernels' arguments (`Plan.blocks`).
+temporaries (`Plan`). Numbers, tables and offsets only fill the kernels' arguments (`Job`).
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cvcl.engine.graph import Kind
 from cvcl.engine.layout import Layout, moved_block, offset_in
-from cvcl.engine.outline import Overlaps, Wire, outline_for
-from cvcl.engine.recipe import Graph
+from cvcl.engine.outline import Overlaps, outline_for
+from cvcl.engine.recipe import Graph, Recipe
 from cvcl.engine.steps import NO_GRID, Step, scratch
 from cvcl.runtime.memory import Storage, size_class
 
@@ -34,12 +35,11 @@ class Launch(NamedTuple):
 
 
 class Plan:
-    """The launches of some calls, for any numbers. Its layouts are `Layout.model`s; see `Outline` for the rest."""
+    """The launches of some calls, for any numbers. It takes the `model` of each of a job's entries."""
 
-    def __init__(
-        self, entries: tuple[Layout | Graph, ...], wires: tuple[Wire, ...], targets: tuple[tuple[Layout, Overlaps], ...]
-    ) -> None:
-        self.device = device = targets[0][0].form.device
+    def __init__(self, entries: tuple[Any, ...], wires: tuple[int, ...], overlaps: tuple[Overlaps, ...]) -> None:
+        entries, targets = entries[: -len(overlaps)], entries[-len(overlaps) :]
+        self.device = device = targets[0].form.device
         structure: list[Any] = []
         layouts: list[Layout] = []
         grids: list[tuple[int, ...]] = []
@@ -53,9 +53,9 @@ class Plan:
                 layouts.append(entry)
                 grids.append(())
         sizes = [layout.form.sides for layout in layouts]
-        kinds = tuple([(layout.kind, overlaps) for layout, overlaps in targets])
+        kinds = tuple(zip([layout.kind for layout in targets], overlaps, strict=True))
         self.outline = outline = outline_for(device, tuple(structure), wires, kinds, tuple(map(sizes.index, sizes)))
-        layouts += [layout for layout, _ in targets]
+        layouts += targets
 
         self.temporaries: list[int] = []
         # What lies in another's memory moves with it: its piece, its layout there, and the other's piece.
@@ -84,8 +84,12 @@ class Plan:
         if len(self.temporaries) > 2:
             self._share_temporaries(outline.first_temporary)
         self.steps = tuple([launch.step for launch in self.launches])
-        self._scratch = scratch(device).buffer if outline.reduces else None
-        self._only = self.launches[0][:4] if len(self.launches) == 1 and not self.temporaries else None
+        # The usual plan, in the form that is quickest to run.
+        self.only: tuple[Any, ...] = ()
+        if len(self.launches) == 1 and not self.temporaries and len(self.launches[0].slots) > 1:
+            kernel, slots, size, shape = self.launches[0][:4]
+            self.only = kernel, itemgetter(*slots), size, shape
+        self.scratch = scratch(device) if outline.reduces else None
 
     def _share_temporaries(self, first: int) -> None:
         """Let a temporary take the place of one of its size that no later launch reads."""
@@ -119,20 +123,55 @@ class Plan:
         device = self.device
         return [Storage(device, size, size, device.pool.take(size)) for size in self.temporaries]
 
-    def run(self, buffers: list[Any], blocks: list[bytes]) -> None:
-        """Enqueue the launches, given the buffers of the arrays that are read, of the targets, and of the tables."""
-        device = self.device
-        buffers.append(self._scratch)
-        if self._only:
-            kernel, slots, size, group = self._only
-            device.launch(kernel, map(buffers.__getitem__, slots), blocks[0], size, group)
+
+plan_for = lru_cache(256)(Plan)
+
+
+class Job:
+    """Launches with their arguments packed.
+
+    `entries` are the calls and the arrays that they read, in any order, and then a target for each of `overlaps`.
+    `wires` are pairs of an entry's position and one of its results: what each target holds, then what each call reads.
+    """
+
+    __slots__ = ("_own", "blocks", "key", "plan", "tables")
+
+    def __init__(
+        self, entries: tuple[Layout | Recipe, ...], wires: tuple[int, ...], overlaps: tuple[Overlaps, ...]
+    ) -> None:
+        models: list[Layout | Graph] = []
+        pieces: list[bytes] = []
+        tables: list[Storage] = []
+        for entry in entries:
+            if isinstance(entry, Recipe):
+                models.append(entry.graph)
+                pieces += entry.pieces
+                tables += entry.tables
+            else:
+                models.append(entry.model)
+                pieces.append(entry.block)
+        self.plan = plan = plan_for(tuple(models), wires, overlaps)
+        self.key = entries, wires, overlaps
+        self.tables = tables
+        self.blocks = plan.blocks(pieces)
+        self._own: list[Any] | None = None
+
+    def run(self, buffers: list[Any]) -> None:
+        """Enqueue the launches, given the buffers of the arrays that are read and then of the targets."""
+        plan = self.plan
+        if self._own is None:
+            self._own = [storage and storage.buffer for storage in (*self.tables, plan.scratch)]
+        buffers += self._own
+        if plan.only:
+            kernel, pick, size, group = plan.only
+            plan.device.launch(kernel, pick(buffers), self.blocks[0], size, group)
             return
-        held = self.borrowed()
+        device, held = plan.device, plan.borrowed()
         buffers += [storage.buffer for storage in held]
         # One lock for all: the two launches of a reduction share the device's scratch.
         with device.lock:
-            for launch, block in zip(self.launches, blocks, strict=True):
+            for launch, block in zip(plan.launches, self.blocks, strict=True):
                 device.launch(launch.kernel, map(buffers.__getitem__, launch.slots), block, launch.size, launch.group)
 
 
-plan_for = lru_cache(1024)(Plan)
+job_for = lru_cache(256)(Job)

@@ -77,11 +77,8 @@ class Term(NamedTuple):
 class Graph:
     """A builder's values in a row: its `arity` inputs, then each of `terms` after those that it reads. Interned."""
 
-    def __init__(
-        self, inputs: tuple[Form | None, ...], terms: tuple[Any, ...], results: tuple[Any, ...], single: bool
-    ) -> None:
-        given = list(filter(None, inputs))
-        self.arity = arity = len(given)
+    def __init__(self, arity: int, terms: tuple[Any, ...], results: tuple[Any, ...], single: bool) -> None:
+        self.arity = arity
         self.terms = list(map(Term._make, terms))
         self.single = single
         self.outputs = tuple([place for place, _, _ in results])
@@ -89,7 +86,6 @@ class Graph:
         self.written: list[Layout] = [written for _, written, _ in results]
         self.results = [(shown, self._size_class(place, shown.form.nbytes)) for place, _, shown in results]
         self.layouts = [term.layout for term in self.terms]
-        self.forms = given + [layout.form for layout in self.layouts]
         self.grids = [term.grid for term in self.terms]
         # All that decides its kernels: graphs of other sizes have the same.
         self.structure = arity, tuple([(*term[:3], term.layout.kind) for term in self.terms]), self.outputs
@@ -99,7 +95,7 @@ class Graph:
         return MAILBOX if stage and stage.kind is Kind.REDUCTION and nbytes <= MAILBOX else size_class(nbytes)
 
 
-_graph = lru_cache(2048)(Graph)
+_graph = lru_cache(256)(Graph)
 
 
 class Recipe:
@@ -155,7 +151,7 @@ class Recipe:
             (places[value], (value.shown and value.layout) or value.form.packed, value.shown or value.form.packed)
             for value in results
         ]
-        self.graph = _graph(forms, tuple(terms), tuple(outputs), results is not made)
+        self.graph = _graph(arity, tuple(terms), tuple(outputs), results is not made)
         return list(places)[arity:]
 
     def _vary(
@@ -179,4 +175,4 @@ class Recipe:
 
 # By all of a call but its first plain argument: a recipe that `varying` marked, the term and table, and the function.
 _models: dict[tuple[Any, ...], tuple[Recipe, int, int | None, Callable[[Any], bytes | None]]] = {}
-recipe_for = lru_cache(2048)(Recipe)
+recipe_for = lru_cache(1024)(Recipe)

@@ -9,8 +9,9 @@ from typing import Any, TypeAlias
 
 from cvcl.engine.array import Array, upload
 from cvcl.engine.layout import Layout
-from cvcl.engine.plan import Plan, plan_for
-from cvcl.engine.recipe import Graph, Recipe, recipe_for
+from cvcl.engine.outline import Overlaps
+from cvcl.engine.plan import Job, job_for
+from cvcl.engine.recipe import Recipe, recipe_for
 from cvcl.engine.views import view_of
 from cvcl.errors import error
 from cvcl.runtime.memory import Storage
@@ -23,8 +24,6 @@ MAX_DEPTH = 64
 Ref: TypeAlias = tuple[Any, Any]
 # A ref, and the storage and layout to write it to.
 Write: TypeAlias = tuple[Ref, Storage, Layout]
-# A plan with its pieces and slots.
-Job: TypeAlias = tuple[Plan, list[bytes], list[Storage]]
 
 
 class NeedsValues(error):
@@ -52,7 +51,7 @@ class Tape:
         # The stand-ins of the call's ndarray arguments, by the ndarray's id.
         self.hosts: dict[int, Array] = {}
         # While freezing: the jobs that ran, and the storages that they made.
-        self.captured: list[Job] | None = None
+        self.captured: list[tuple[Job, list[Storage]]] | None = None
         self.made: list[Storage] = []
 
     def waiting(self) -> list[Storage]:
@@ -97,7 +96,8 @@ def realise(storages: Sequence[Storage], more: Sequence[Write] = ()) -> None:
         node, which = made = storage.node
         writes.append((made, storage, node.recipe.graph.written[which]))
     writes += more
-    execute(*prepare(writes))
+    key, slots = prepare(writes)
+    execute(job_for(*key), slots)
     for storage in storages:
         storage.node = None
     tape = state.tape
@@ -105,13 +105,11 @@ def realise(storages: Sequence[Storage], more: Sequence[Write] = ()) -> None:
         tape.made += storages
 
 
-def prepare(writes: Sequence[Write]) -> Job:
-    """Plan some writes. It lists each array and call that they read once, breadth first."""
-    entries: list[Layout | Graph] = []
-    wires = []
-    pieces: list[bytes] = []
+def prepare(writes: Sequence[Write]) -> tuple[tuple[Any, ...], list[Storage]]:
+    """Return the arguments of a `Job` for some writes, and the storages that it runs on."""
+    entries: list[Layout | Recipe] = []
+    wires: list[int] = []
     slots: list[Storage] = []
-    tables: list[Storage] = []
     seen: dict[Any, int] = {}
     refs = []
     for write in writes:
@@ -121,28 +119,24 @@ def prepare(writes: Sequence[Write]) -> Job:
         if type(source) is Node:
             if source not in seen:
                 seen[source] = len(entries)
-                recipe = source.recipe
-                entries.append(recipe.graph)
-                pieces += recipe.pieces
-                tables += recipe.tables
+                entries.append(source.recipe)
                 refs += source.refs
-            wires.append((seen[source], detail))
+            wires += seen[source], detail
         else:
             if ref not in seen:
                 seen[ref] = len(entries)
-                entries.append(detail.model)
-                pieces.append(detail.block)
+                entries.append(detail)
                 slots.append(source)
-            wires.append((seen[ref], 0))
-    targets = []
+            wires += seen[ref], 0
+    overlaps: tuple[Overlaps, ...] = ()
     for _, storage, layout in writes:
-        targets.append((layout.model, _overlaps(seen, storage, layout) if storage in slots else ()))
-        pieces.append(layout.block)
+        overlaps += (_overlaps(seen, storage, layout) if storage in slots else (),)
+        entries.append(layout)
         slots.append(storage)
-    return plan_for(tuple(entries), tuple(wires), tuple(targets)), pieces, slots + tables
+    return (tuple(entries), tuple(wires), overlaps), slots
 
 
-def _overlaps(seen: dict[Any, int], storage: Storage, layout: Layout) -> tuple[tuple[int, bool], ...]:
+def _overlaps(seen: dict[Any, int], storage: Storage, layout: Layout) -> Overlaps:
     sharing = [(at, key[1]) for key, at in seen.items() if type(key) is tuple and key[0] is storage]
     return tuple([(at, other.same_elements(layout)) for at, other in sharing])
 
@@ -157,15 +151,18 @@ def buffer_of(storage: Storage) -> Any:
     return storage.buffer
 
 
-def execute(plan: Plan, pieces: list[bytes], slots: list[Storage]) -> None:
+def execute(job: Job, slots: list[Storage]) -> None:
     buffers: list[Any] = []
     for storage in slots:
+        buffer = storage.buffer
         # An argument that only lends its shape, such as the array that a fill overwrites, is not uploaded.
-        buffers.append(storage.buffer or (None if len(buffers) in plan.outline.unread else buffer_of(storage)))
-    plan.run(buffers, plan.blocks(pieces))
+        if buffer is None and len(buffers) not in job.plan.outline.unread:
+            buffer = buffer_of(storage)
+        buffers.append(buffer)
+    job.run(buffers)
     tape = state.tape
     if tape is not None and tape.captured is not None:
-        tape.captured.append((plan, pieces, slots))
+        tape.captured.append((job, slots))
 
 
 def readers_of(storage: Storage) -> list[Storage]:
