@@ -11,7 +11,7 @@ from cvcl.core.border import BORDER_CONSTANT, BORDER_REPLICATE, Roi, border_mode
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import run
-from cvcl.engine.graph import Value, point
+from cvcl.engine.graph import Value, point, shown_as
 from cvcl.errors import bad, public
 from cvcl.imgproc.windows import (
     DEPTHS,
@@ -130,8 +130,12 @@ def _extreme(src: Value, place: Placement, op: str, taps: NDArray[np.bool_], ite
 
 
 def _outside(src: Value, value: Any) -> NDArray[Any] | None:
-    """None for cv2's default, which it also takes as four of the largest float64."""
-    if value is None or checks.numbers("borderValue", value).ravel().tolist() == [np.finfo(np.float64).max] * 4:
+    """None for cv2's default: four of the largest float64. A shorter sequence replaces only the first of those."""
+    default = [float(np.finfo(np.float64).max)] * 4
+    given = checks.numbers("borderValue", default if value is None else value)
+    if given.ndim and src.cn <= 4:
+        value = (*given.ravel().tolist(), *default[given.size :])
+    if given.ravel().tolist() in ([], default):
         return None
     colour = checks.colour("borderValue", value, src.cn, src.dtype)
     if len({each.tobytes() for each in colour[3:]}) > 1:
@@ -173,7 +177,7 @@ def _morphology(
     if op >= MORPH_OPEN:
         result = second(result, place._replace(roi=None))
     if op == MORPH_TOPHAT:
-        return excess(place.unchanged(src), result)
+        return shown_as(excess(place.unchanged(src), result), result.shape)
     return excess(result, place.unchanged(src)) if op == MORPH_BLACKHAT else result
 
 

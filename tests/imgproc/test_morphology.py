@@ -82,6 +82,17 @@ def test_borders(rng, kernel, border):
     assert_matches(cv.dilate(image, KERNELS[kernel], **options), cv2.dilate(image, KERNELS[kernel], **options))
 
 
+@pytest.mark.parametrize("value", [(), (5,), np.array([5.0, 6]), 5])
+def test_a_short_border_value_keeps_the_default_for_other_channels(rng, value):
+    image = sparse(rng, (9, 11, 3))
+    assert_matches(cv.erode(image, None, borderValue=value), cv2.erode(image, None, borderValue=value))
+
+
+def test_top_hat_of_a_vector_is_a_row(rng):
+    row = sparse(rng, (11,))
+    assert_matches(cv.morphologyEx(row, cv.MORPH_TOPHAT, None), cv2.morphologyEx(row, cv.MORPH_TOPHAT, None))
+
+
 @pytest.mark.parametrize("op", [cv.MORPH_DILATE, cv.MORPH_BLACKHAT])
 @pytest.mark.parametrize("kernel", ["default", "wide"])
 def test_roi_reads_its_parent_as_in_cv2(rng, op, kernel):
