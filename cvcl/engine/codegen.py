@@ -234,6 +234,11 @@ class _Writer:
         flat = all(part.stage and part.stage.elementwise for part in self.parts if at in part.sources)
         return stage.cn == 1 or self.tiling.schedule.wide or self.tiling.many_channels or not flat
 
+    def _takes_runs(self, part: Part) -> bool:
+        """Whether a point stage has a function for whole runs, and its sources are runs."""
+        has_run = part.stage is not None and part.stage.kind is Kind.POINT and part.stage.has_run
+        return has_run and not any(map(self._is_constant, part.sources))
+
     def _is_flat(self, at: int) -> bool:
         """Whether a point stage can run over elements in one loop, which vectorises without shuffles."""
         part = self.parts[at]
@@ -259,10 +264,13 @@ class _Writer:
                     continue
                 place = f"place_{at}(ctx, x, y, spare{at})" if at == placed else f"spare{at}"
                 lines.append(f"{self._type(at)} *{name} = {place};")
-            if length and self.tiling.in_planes(part):
+            runs = "".join(f"v{each}, " for each in part.sources)
+            if length and part.stage and self._takes_runs(part):
+                lines.append(f"{part.stage.function}_run_{at}({runs}n, {name});")
+            elif length and self.tiling.in_planes(part):
                 lines += self._through_planes(at, name)
             elif self._chains(part):
-                call = f"apply_{at}(ctx, {''.join(f'v{each}, ' for each in part.sources)}{name}, i);"
+                call = f"apply_{at}(ctx, {runs}{name}, i);"
                 scale = cn if self._is_flat(at) else 1
                 loop = f"FOR_RUN(i, n * {scale}, {length * scale})" if length else f"EACH(i, {scale})"
                 lines.append(f"{loop} {call}")
@@ -309,9 +317,11 @@ class _Writer:
             sources = self.parts[last].sources
             runs = "".join(f"v{each}, " for each in sources)
             add = f"{tiling.last.function}_add_{last}(ctx, total, {runs}%s, (long)y * ctx->p.grid.cols + x);"
-            # A whole run is the usual case, and needs no test for each pixel.
-            tail = f"if (x + {tiling.run} <= ctx->p.grid.cols) {add % tiling.run} else " if tiling.wide else ""
-            body = [*self._body(sources, tiling.run), tail + add % f"min({tiling.run}, ctx->p.grid.cols - x)"]
+            stages = self._body(sources, tiling.run)
+            body = [*stages, add % f"min({tiling.run}, ctx->p.grid.cols - x)"]
+            if tiling.wide:
+                # A whole run is the usual case, and needs no test for each pixel.
+                body = [f"if (x + {tiling.run} <= ctx->p.grid.cols) {{", *stages, add % tiling.run, "return; }", *body]
             macros |= {"TOTAL_T": self._type(last), "TOTAL_N": tiling.last.totals}
             macros |= {step.upper(): f"{tiling.last.function}_{step}_{last}" for step in ("start", "merge")}
             macros |= {"RESULT": self._pointer(last, ""), "GROUP": tiling.group}

@@ -218,6 +218,7 @@ def point(
     args: Args = _NONE,
     tables: Tables = _NONE,
     cost: int = 2,
+    has_run: bool = False,
 ) -> Value:
     """Apply "file.cl:function" to each element of sources of one size; with `cn`, to each pixel, giving `cn` channels.
 
@@ -226,7 +227,7 @@ def point(
     """
     like = sources[0] if len(sources) == 1 else max(sources, key=lambda each: each.form.cn)
     form = form_of(like.device, shape_with(like, cn or like.cn), dtype)
-    return _make(Kind.POINT, function, form, sources, macros, args, tables, elementwise=cn is None, cost=cost)
+    return _make(Kind.POINT, function, form, sources, macros, args, tables, elementwise=cn is None, cost=cost, has_run=has_run)
 
 
 def gather(
