@@ -19,6 +19,8 @@
 #define LN2_HIGH BY_WIDTH(0x1.62e43p-1f, 0x1.62e42fefa39efp-1)
 #define LN2_LOW BY_WIDTH(-0x1.05c61p-29f, 0x1.abc9e3b39803fp-56)
 
+INLINE REAL FN(size)(REAL x) { return AS_REAL(AS_BITS(x) & HIGHEST(SIGNED_T)); }
+
 // Declares `sum` as that of `term` * x^k for k below `count`. The terms are constants once the loop is unrolled.
 #define SERIES(sum, x, count, term) \
     REAL sum = 0; \
@@ -31,30 +33,32 @@ INLINE REAL FN(factorial)(const int n)
     return product;
 }
 
-INLINE REAL FN(two_to)(int n) { return AS_REAL((BITS_T)(n + BIAS) << FRACTION_BITS); }
+// Adding this rounds a number to a whole n, and leaves n + 2 BIAS in the sum's low bits.
+#define ROUNDER (BY_WIDTH(0x1.8p23f, 0x1.8p52) + 2 * BIAS)
 
-// e^r * 2^n, for |r| up to about ln(2) / 2 and a whole n.
-INLINE REAL FN(scaled_exp)(REAL r, REAL n)
+// e^r * 2^n, for |r| up to about ln(2) / 2 and |n| below 2 BIAS. `rounded` is n + ROUNDER.
+INLINE REAL FN(scaled_exp)(REAL r, REAL rounded)
 {
     SERIES(sum, r, BY_WIDTH(8, 14), 1 / FN(factorial)(k));
     // Two factors reach both the denormals and infinity.
-    const int whole = (int)CLAMP(n, 2 - 2 * BIAS, 2 * BIAS - 2), first = whole >> 1;
-    return sum * FN(two_to)(first) * FN(two_to)(whole - first);
+    const BITS_T both = AS_BITS(rounded), first = both >> 1;
+    return sum * AS_REAL(first << FRACTION_BITS) * AS_REAL((both - first) << FRACTION_BITS);
 }
 
 INLINE REAL FN(exp)(REAL x)
 {
-    x = x > BIAS ? BIAS : x < -BIAS ? -BIAS : x;
-    const REAL n = ROUND(REAL, x * LOG2_E);
-    return FN(scaled_exp)(MAD(n, -LN2_LOW, MAD(n, -LN2_HIGH, x)), n);
+    x = x > BIAS ? BIAS : x;
+    x = x < -BIAS ? -BIAS : x;
+    const REAL rounded = MAD(x, LOG2_E, ROUNDER), n = rounded - ROUNDER;
+    return FN(scaled_exp)(MAD(n, -LN2_LOW, MAD(n, -LN2_HIGH, x)), rounded);
 }
 
 // Splits a positive, finite x into m * 2^exponent with m within a factor of sqrt(2) of 1, and returns ln m. Its
 // rounding left out `lost`.
 INLINE REAL FN(log_of_mantissa)(REAL x, REAL *exponent, REAL *lost)
 {
-    const bool denormal = x < FN(two_to)(1 - BIAS);
-    const BITS_T bits = AS_BITS(denormal ? x * FN(two_to)(FRACTION_BITS) : x);
+    const bool denormal = x < BY_WIDTH(FLT_MIN, DBL_MIN);
+    const BITS_T bits = AS_BITS(denormal ? x * BY_WIDTH(0x1p23f, 0x1p52) : x);
     const SIGNED_T shift = (SIGNED_T)(bits - AS_BITS(BY_WIDTH(M_SQRT1_2_F, M_SQRT1_2))) >> FRACTION_BITS;
     *exponent = (int)(shift - (denormal ? FRACTION_BITS : 0));
     // ln(1 + f) = 2 atanh(s), and 2 s = f - s f.
@@ -85,7 +89,7 @@ INLINE REAL FN(fractional_power)(REAL x, REAL power)
 #else
     const REAL r = MAD(MAD(power, exponent, -n), LN2_HIGH, rest);
 #endif
-    const REAL result = FN(scaled_exp)(r, n);
+    const REAL result = FN(scaled_exp)(r, CLAMP(n, 2 - 2 * BIAS, 2 * BIAS - 2) + ROUNDER);
     const bool infinite = (x == INFINITY) | (x == -INFINITY);
     return infinite | (x == 0) ? (infinite == (power > 0) ? INFINITY : 0) : x > 0 ? result : NAN;
 }
@@ -95,9 +99,19 @@ INLINE REAL FN(atan)(REAL low, REAL high)
 {
     // Past 22.5 degrees, the angle is measured from the diagonal. Halving keeps a large sum finite.
     const bool far = low > 0.41421356f * high;
-    const REAL scale = high > 1 ? 0.5f : 1, sum = scale * low + scale * high;
-    const REAL t = (far ? scale * (low - high) : low) / (far ? sum : high == 0 ? 1 : high), z = t * t;
-    SERIES(tail, z, BY_WIDTH(7, 19), (REAL)(k % 2 ? 1 : -1) / (2 * k + 3));
+    const REAL scale = high > 1 ? 0.5f : 1, scaled = scale * high, nonzero = high == 0 ? 1 : high;
+    const REAL t = (far ? MAD(scale, low, -scaled) : low) / (far ? MAD(scale, low, scaled) : nonzero), z = t * t;
+    // Taylor's series is slow here. These interpolate (atan(t) - t) / t^3 at Chebyshev's points.
+    const REAL terms[] = {
+#if BYTES(REAL) == 8
+        -0.3333333333333333, 0.19999999999995519, -0.14285714284666184, 0.11111111015227575, -0.09090904576954204,
+        0.076921831636525, -0.06664511064617755, 0.05858145587760262, -0.050854323382778434, 0.039231155634011736,
+        -0.019176271532280173
+#else
+        -0.3333333f, 0.1999954f, -0.14263953f, 0.10743705f, -0.064518414f
+#endif
+    };
+    SERIES(tail, z, BY_WIDTH(5, 11), terms[k]);
     return MAD(tail * z, t, t) + (far ? BY_WIDTH(M_PI_4_F, M_PI_4) : 0);
 }
 

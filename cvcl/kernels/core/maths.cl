@@ -38,7 +38,7 @@ INLINE DST_T FN(magnitude)(SRC_T x, SRC_T y) { return SQRT(SRC_T, FMA(SRC_T, x, 
 #ifdef USE_phase
 INLINE DST_T FN(phase)(SRC_T x, SRC_T y, SRC_T per_radian, SRC_T quarter)
 {
-    const SRC_T width = x < 0 ? -x : x + 0, height = y < 0 ? -y : y + 0;
+    const SRC_T width = FN(size)(x), height = FN(size)(y);
     const bool steep = height > width;
     SRC_T angle = FN(atan)(steep ? width : height, steep ? height : width) * per_radian;
     angle = steep ? quarter - angle : angle;
