@@ -1,9 +1,7 @@
 """`connectedComponents`, with and without statistics."""
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
 
 from cvcl.core import checks
 from cvcl.core.depths import CV_32S, dtype_for
@@ -11,7 +9,9 @@ from cvcl.core.scan import capacity_for, prefix_sums
 from cvcl.engine import types
 from cvcl.engine.array import Image, wrap
 from cvcl.engine.dispatch import run
-from cvcl.engine.graph import Value, whole
+from cvcl.engine.graph import Value, gather, whole
+from cvcl.engine.layout import form_of
+from cvcl.engine.pixels import download
 from cvcl.engine.schedule import schedule_for
 from cvcl.engine.types import DType
 from cvcl.errors import bad, error, public
@@ -45,10 +45,11 @@ def _labels(numbered: Value, kind: _Kind, dtype: DType) -> Value:
     return Forest(numbered.device, *kind).painted(numbered, dtype)
 
 
-def _tallies(numbered: Value, kind: _Kind, capacity: int) -> Value:
+def _tables(numbered: Value, kind: _Kind, capacity: int) -> tuple[Value, ...]:
+    """Room for the stats of `capacity` labels, and for the bits of their centroids."""
     forest, schedule = Forest(numbered.device, *kind), schedule_for(numbered.device)
     width, height = _WIDE_TILE if schedule.wide else _LOOPS_TILE
-    return whole(
+    tallies = whole(
         "imgproc/regions/statistics.cl:statistics",
         shape=(capacity, _TALLY_WORDS),
         dtype=types.S32,
@@ -59,18 +60,19 @@ def _tallies(numbered: Value, kind: _Kind, capacity: int) -> Value:
         tables={"forest": numbered},
         update=cleared(numbered, (capacity, _TALLY_WORDS), capacity),
     )
+    options: dict[str, Any] = {"args": forest.args, "tables": {"tallies": tallies}, "device": forest.device}
+    return tuple(
+        gather(f"imgproc/regions/measures.cl:{name}", shape=(capacity, cols), dtype=dtype, **options)
+        for name, cols, dtype in (("stats", 5, types.S32), ("centroids", 2, types.U64))
+    )
 
 
-def _statistics(numbered: Image, kind: _Kind, count: int) -> tuple[NDArray[Any], NDArray[Any]]:
-    tallies = leading(computed(_tallies, (numbered,), kind, capacity_for(count)), 0, (count, _TALLY_WORDS))
-    from_right, from_bottom, right, bottom, area = tallies.T[:5]
-    left, top = kind[1] - from_right, kind[0] - from_bottom
-    stats = np.stack((left, top, right - left, bottom - top, area), axis=1)
-    if not stats[0, CC_STAT_AREA]:
-        # cv2's row for a background without pixels.
-        stats[0] = -1, checks.INT_MAX, 0, 0, 0
-    with np.errstate(invalid="ignore"):
-        return stats, np.stack([sums / area for sums in tallies[:, 5:].view(np.int64).T], axis=1)
+def _statistics(numbered: Image, kind: _Kind, count: int, as_umat: bool) -> Iterator[Image]:
+    tables = computed(_tables, (numbered,), kind, capacity_for(count))
+    for table, dtype in zip(tables, (types.S32, types.F64), strict=True):
+        form = table._layout.form
+        used = wrap(False, table._storage, form_of(form.device, (count, form.cols), dtype).packed)
+        yield used if as_umat else download(used)
 
 
 def _components(
@@ -91,7 +93,7 @@ def _components(
     count = int(leading(numbered, COUNT_PLANE, (1,))[0])
     if dtype == types.U16 and count > 2**16:
         raise error(f"ltype is CV_16U, but the image needs {count:,} labels; expected CV_32S for more than 65,536")
-    tables = _statistics(numbered, kind, count) if measures else ()
+    tables = _statistics(numbered, kind, count, as_umat) if measures else ()
     return count, labels, *(delivered(table, as_umat, dst) for table, dst in zip(tables, measures, strict=True))
 
 
