@@ -1,6 +1,6 @@
 """`findContours`. The device traces the borders; the host only sorts the list of them into cv2's tree."""
 
-from collections.abc import Iterable
+from itertools import repeat
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from cvcl.core import checks
 from cvcl.core.umat import UMat
 from cvcl.engine.array import Image
-from cvcl.engine.layout import Layout
 from cvcl.errors import public
 from cvcl.imgproc import tracing
 from cvcl.imgproc.phases import computed, delivered, is_umat, leading, resident
@@ -29,28 +28,27 @@ Indices: TypeAlias = NDArray[Any]
 
 
 class _Contour(UMat):
-    """A view of some of the points. Its layout is made on first use: making thousands would outlast the tracing."""
+    """A view of some of the points. It is filled in on first use: making thousands would outlast the tracing."""
 
-    __slots__ = ("_span", "_whole")
+    __slots__ = ("_among", "_index")
 
-    _span: tuple[int, int]
-    _whole: Layout
+    _among: tuple[Image, Indices, Indices]
+    _index: int
 
     def __getattr__(self, name: str) -> Any:
-        if name != "_layout":
+        if name not in ("_storage", "_layout", "_parent"):
             raise AttributeError(f"'UMat' object has no attribute {name!r}")
-        start, stop = self._span
-        self._layout = self._whole.view((stop - start, 1, 2), (8, 8, 4), 8 * start)
-        return self._layout
+        points, starts, lengths = self._among
+        layout = points._layout.view((int(lengths[self._index]), 1, 2), (8, 8, 4), 8 * int(starts[self._index]))
+        self._storage, self._layout, self._parent = points._storage, layout, None
+        return getattr(self, name)
 
 
-def _views(points: Image, spans: Iterable[tuple[int, int]]) -> list[Image]:
-    storage, layout, new = points._storage, points._layout, object.__new__
-    views = []
-    for span in spans:
-        view = new(_Contour)
-        view._storage, view._parent, view._whole, view._span = storage, None, layout, span
-        views.append(view)
+def _views(points: Image, starts: Indices, lengths: Indices) -> tuple[Image, ...]:
+    views = tuple(map(object.__new__, repeat(_Contour, len(starts))))
+    among = points, starts, lengths
+    for index, view in enumerate(views):
+        view._among, view._index = among, index
     return views
 
 
@@ -68,7 +66,9 @@ def _ends(links: Indices) -> Indices:
 
 def _parents(heads: Indices, left_heads: Indices) -> Indices:
     """The border left of a contour's start is its sibling if both are outer borders or both holes, else its parent."""
-    left = np.where(left_heads < 0, -1, heads.searchsorted(left_heads))
+    ranks = np.empty(heads[-1] + 2, np.int32)
+    ranks[heads], ranks[-1] = np.arange(len(heads)), -1
+    left = ranks[left_heads]
     siblings = (left >= 0) & ((heads ^ left_heads) & 1 == 0)
     return left[_ends(np.where(siblings, left, np.arange(len(heads))))]
 
@@ -85,18 +85,22 @@ def _tree(parents: Indices) -> tuple[Indices, Indices]:
     """cv2's order, depth first and the last found first, and each row's (next, previous, first child, parent)."""
     count = len(parents)
     # One more row, which index -1 reaches, stands for the frame.
-    links = np.full((count + 1, 4), -1)
+    links = np.full((count + 1, 4), -1, np.int64)
     following, preceding, child, parent = links.T
     parent[:-1] = parents
-    grouped = parents.argsort(kind="stable")
-    families = parents[grouped]
+    # Much quicker than a stable argsort.
+    keys = np.sort(parent[:-1] << 32 | np.arange(count))
+    families, grouped = keys >> 32, keys & 0xFFFFFFFF
     same = families[1:] == families[:-1]
     earlier, later, last = grouped[:-1][same], grouped[1:][same], np.append(~same, True)
     following[later], preceding[earlier], child[families[last]] = earlier, later, grouped[last]
 
     climbed = _ends(np.where((following < 0) & (parent >= 0), parent, np.arange(count + 1)))
-    successors, at = np.where(child >= 0, child, following[climbed]).tolist(), -1
-    order = np.array([at := successors[at] for _ in range(count)])
+    leaps = np.where(child >= 0, child, following[climbed])
+    # The list doubles each time, and so does the length of a leap.
+    order = leaps[-1:]
+    while len(order) < count:
+        order, leaps = np.concatenate((order, leaps[order[: count - len(order)]])), leaps[leaps]
     rank = np.full(count + 1, -1, np.int32)
     rank[order] = np.arange(count)
     return order, rank[links.take(order, axis=0)]
@@ -146,10 +150,12 @@ def findContours(
 
     heads, left_heads, starts, lengths = rows.take(rows[:, 0].argsort(), axis=0).T.copy()
     order, links = _arranged(heads, left_heads, mode)
-    spans = zip(starts[order].tolist(), (starts + lengths)[order].tolist(), strict=True)
+    starts, lengths = starts[order], lengths[order]
     if as_umat:
-        found = _views(points, spans)
+        found = _views(points, starts, lengths)
     else:
         held = leading(points, 0, (total, 2))[:, None]
-        found = [held[start:stop] for start, stop in spans]
-    return tuple(found), delivered(links[None], as_umat, hierarchy)
+        found = tuple(
+            [held[start:stop] for start, stop in zip(starts.tolist(), (starts + lengths).tolist(), strict=True)]
+        )
+    return found, delivered(links[None], as_umat, hierarchy)

@@ -10,7 +10,7 @@ from cvcl.core import checks
 from cvcl.engine.array import Image
 from cvcl.errors import bad, public
 from cvcl.imgproc.phases import delivered, is_umat
-from cvcl.imgproc.polygons import FEW, Points, flag, points_of
+from cvcl.imgproc.polygons import FEW, Points, points_of
 
 __all__ = ["boxPoints", "convexHull", "minAreaRect"]
 
@@ -81,7 +81,7 @@ def _hull(points: Points, clockwise: bool, as_indices: bool) -> list[int]:
 def convexHull(points: Image, hull: Image | None = None, clockwise: bool = False, returnPoints: bool = True) -> Image:
     """Return the hull's corners, shaped (N, 1, 2), or their indices, shaped (N, 1); None for no points."""
     given = points_of("points", points)
-    clockwise, as_indices = flag("clockwise", clockwise), not flag("returnPoints", returnPoints)
+    clockwise, as_indices = checks.flag("clockwise", clockwise), not checks.flag("returnPoints", returnPoints)
     if not len(given):
         return None
     indices = np.array(_hull(given, clockwise, as_indices), np.int32)[:, None]

@@ -45,12 +45,6 @@ def points_of(name: str, array: Any) -> Points:
     return np.asarray(array, np.int32 if kind[0] == "i" else np.float32).reshape(-1, 2)
 
 
-def flag(name: str, value: Any) -> bool:
-    if not isinstance(value, (int, np.integer, np.bool_)):
-        raise bad(name, value, "True or False")
-    return bool(value)
-
-
 def _extent(array: Value) -> Value:
     checked_mask("array", array)
     return reduction("imgproc/regions/extent.cl:extent", array, dtype=types.S32, count=4, args={"cols": array.cols})
@@ -83,7 +77,7 @@ def boundingRect(array: Image) -> Rect:
 @public
 def contourArea(contour: Image, oriented: bool = False) -> float:
     """Return a polygon's area; with `oriented`, negative if it runs anticlockwise on the screen."""
-    points, oriented = points_of("contour", contour), flag("oriented", oriented)
+    points, oriented = points_of("contour", contour), checks.flag("oriented", oriented)
     if len(points) < 3:
         return 0.0
     x, y = (points - points[0].astype(np.float64)).T
@@ -96,7 +90,7 @@ def contourArea(contour: Image, oriented: bool = False) -> float:
 def arcLength(curve: Image, closed: bool) -> float:
     """Return the length of a curve. As in cv2, each step is measured in float32."""
     points = points_of("curve", curve).astype(np.float32)
-    if flag("closed", closed):
+    if checks.flag("closed", closed):
         points = np.concatenate((points[-1:], points))
     squares = np.square(points[1:] - points[:-1])
     return float(np.sqrt(squares[:, 0] + squares[:, 1]).sum(dtype=np.float64))
@@ -164,7 +158,7 @@ def _thinned(corners: list[list[float]], closed: bool, limit: float) -> list[lis
 @public
 def approxPolyDP(curve: Image, epsilon: float, closed: bool, approxCurve: Image | None = None) -> Image:
     """Return a curve of fewer points, shaped (N, 1, 2), that stays within about `epsilon`; None for no points."""
-    points, closed = points_of("curve", curve), flag("closed", closed)
+    points, closed = points_of("curve", curve), checks.flag("closed", closed)
     if not 0 <= checks.number("epsilon", epsilon) < 1e30:
         raise bad("epsilon", epsilon, "a number from 0 to 1e30")
     if not len(points):
