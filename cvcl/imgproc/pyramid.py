@@ -37,8 +37,8 @@ def _down(src: Value, dstsize: Any, border_type: Any) -> Value:
         raise bad("dstsize", dstsize, f"half of {(src.cols, src.rows)}, give or take a pixel")
     if (border := border_mode(border_type)) == BORDER_CONSTANT:
         raise bad("borderType", border_type, "any mode but BORDER_CONSTANT")
-    if schedule_for(src.device).wide:
-        # Five rows of a whole run would not fit a GPU's registers.
+    if schedule_for(src.device).wide and src.dtype.kind == "f":
+        # Floats are summed down the columns first, and five rows of a run would not fit a GPU's registers.
         return _step("pyr_down", src, size, border, taps=25, reach=(0, 5))
     return _step("pyr_down", src, size, border, taps=10, reach=(2, 3), has_run=True)
 

@@ -1,9 +1,11 @@
 """`resize`."""
 
+from __future__ import annotations
+
 import math
 import struct
-from functools import lru_cache, partial
-from typing import Any
+from functools import cache, lru_cache, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +34,9 @@ from cvcl.imgproc.interpolation import (
 from cvcl.imgproc.resize_area import box_means, cell_means
 from cvcl.imgproc.resize_axes import Axis, Filter
 
+if TYPE_CHECKING:
+    from cvcl.runtime.device import Device
+
 __all__ = ["resize"]
 
 # INTER_LINEAR_EXACT: the binary places of a weight, and the type that holds a weighted sum.
@@ -45,7 +50,7 @@ def resized(src: Value, dsize: Any, fx: Any = 0, fy: Any = 0, interpolation: Any
     x, y = _axes(src, dsize, checks.number("fx", fx), checks.number("fy", fy))
     check_result(src, x.result, y.result)
     shape = image_shape(y.result, x.result, src.cn)
-    if (x.source, y.source) == (x.result, y.result):
+    if x.source == x.result and y.source == y.result:
         return copied(src) if src.shape == shape else shown_as(src, shape)
     wide = schedule_for(src.device).wide
     if mode == INTER_NEAREST and wide:
@@ -80,11 +85,16 @@ def resized(src: Value, dsize: Any, fx: Any = 0, fy: Any = 0, interpolation: Any
 def _axes(src: Value, dsize: Any, fx: float, fy: float) -> tuple[Axis, Axis]:
     cols, rows = (0, 0) if dsize is None else checks.integers("dsize", dsize, 2, high=MAX_SIDE)
     if cols > 0 and rows > 0:
-        return Axis(src.cols, cols, cols / src.cols), Axis(src.rows, rows, rows / src.rows)
+        return _axis(src.cols, cols), _axis(src.rows, rows)
     if not (0.5 < src.cols * fx <= MAX_SIDE and 0.5 < src.rows * fy <= MAX_SIDE):
         got = Text(f"{dsize}, with fx = {fx} and fy = {fy}")
         raise bad("dsize", got, f"a positive (width, height), or factors that give sides of 1 to {MAX_SIDE} pixels")
     return Axis(src.cols, round(src.cols * fx), fx), Axis(src.rows, round(src.rows * fy), fy)
+
+
+@lru_cache(4096)
+def _axis(source: int, result: int) -> Axis:
+    return Axis(source, result, result / source)
 
 
 @lru_cache(4096)
@@ -105,7 +115,7 @@ def _two_floats(step: float) -> NDArray[Any]:
 @lru_cache(4096)
 def linear_step(source: int, result: int) -> bytes:
     """One axis's share of INTER_LINEAR's args, packed, for a resize to a given size."""
-    return _two_floats(Axis(source, result, result / source).step).tobytes()
+    return _two_floats(_axis(source, result).step).tobytes()
 
 
 def _linear(src: Value, x: Axis, y: Axis, listed: bool = False) -> Value:
@@ -117,7 +127,7 @@ def _linear(src: Value, x: Axis, y: Axis, listed: bool = False) -> Value:
         src,
         shape=image_shape(y.result, x.result, src.cn),
         dtype=src.dtype,
-        macros={"WORK_T": F64 if src.dtype == F64 else F32, "LISTED": listed},
+        macros={"WORK_T": F64 if src.dtype == F64 else F32, "LISTED": listed, **_vectors(src.device)},
         args={"across": _two_floats(x.step), "down": _two_floats(y.step)},
         tables={"cols": resize_axes.straddles(x), "rows": resize_axes.straddles(y)} if listed else {},
         taps=4,
@@ -130,12 +140,13 @@ def _weighted(src: Value, x: Axis, y: Axis, along: Filter, work: DType, bits: in
     """A separable filter whose weights differ from one position to the next."""
     tables = resize_axes.tables(along(x), along(y), S16 if src.dtype == U8 else work, bits)
     taps = tables["weights"].shape[1]
+    rounding = {"BITS": 2 * bits * (work.kind == "i"), "TIES_UP": ties_up}
     return gather(
         "imgproc/resize_weighted.cl:weighted",
         src,
         shape=image_shape(y.result, x.result, src.cn),
         dtype=src.dtype,
-        macros={"WORK_T": work, "TAPS": taps, "BITS": 2 * bits * (work.kind == "i"), "TIES_UP": ties_up},
+        macros={"WORK_T": work, "TAPS": taps, **rounding, **_vectors(src.device)},
         args={"across": _two_floats(x.step)},
         tables=tables,
         taps=taps * taps,
@@ -144,9 +155,15 @@ def _weighted(src: Value, x: Axis, y: Axis, along: Filter, work: DType, bits: in
     )
 
 
+@cache
+def _vectors(device: Device) -> dict[str, int]:
+    """Whether a permutation of sixteen floats is likely to be one instruction."""
+    return {"PERMUTES": device.handle.native_vector_width_float >= 16}
+
+
 def _reading(src: Value, taps: int) -> dict[str, Any]:
     """A GPU reads each pixel's taps, and a CPU pieces of rows (resize_pieces.cl)."""
-    return {"reach": (0, taps)} if schedule_for(src.device).wide else {"reach": (2, 16), "has_run": True}
+    return {"reach": (0, taps)} if schedule_for(src.device).wide else {"reach": (2, 32), "has_run": True}
 
 
 @public

@@ -46,8 +46,8 @@ def box_means(src: Value, x: Axis, y: Axis) -> Value:
     if not cut and width * height > _MAX_CELL_PIXELS:
         sums = boxes(src, src.rows, width, 1, total, {"SUMS": 1})
         return boxes(alias(sums, sums.shape), y.result, 1, height, src.dtype, {})
-    unrolled = not cut and max(width, height) <= _MAX_UNROLLED_FACTOR
-    return boxes(src, y.result, width, height, src.dtype, {"WIDTH": width, "HEIGHT": height} if unrolled else {})
+    unrolled = {"WIDTH": width, "HEIGHT": height, "CUT": cut} if max(width, height) <= _MAX_UNROLLED_FACTOR else {}
+    return boxes(src, y.result, width, height, src.dtype, unrolled)
 
 
 def cell_means(src: Value, x: Axis, y: Axis) -> Value:
@@ -80,6 +80,7 @@ def _covered(src: Value, across: Taps, down: Taps, dtype: DType) -> Value:
         args={"width": width, "height": height},
         tables=resize_axes.tables((first, padded), down, work),
         taps=width * height,
-        reach=(0, taps),
+        # Declaring the most makes a GPU's neighbouring work-items take neighbouring cells.
+        reach=(0, _MAX_UNROLLED_CELL),
         cost=40,
     )

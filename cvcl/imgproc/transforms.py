@@ -1,6 +1,7 @@
 """The matrices that warps take. These are a few numbers, so they are computed on the host."""
 
 import math
+from array import array
 from collections.abc import Sequence
 from typing import Any
 
@@ -58,10 +59,11 @@ def _points(name: str, value: Any, count: int) -> NDArray[Any]:
 @public
 def getRotationMatrix2D(center: Any, angle: float, scale: float) -> NDArray[Any]:
     """Return the 2x3 matrix that turns `angle` degrees anticlockwise about `center`, and scales."""
-    point = checks.numbers("center", center, F32)
-    if point.shape != (2,):
+    point = center if type(center) is tuple else checks.numbers("center", center).tolist()
+    if not isinstance(point, (tuple, list)) or len(point) != 2:
         raise bad("center", center, "two numbers (x, y)")
-    x, y = point.tolist()
+    # cv2 holds the point in float32.
+    x, y = array("f", (checks.number("center", point[0]), checks.number("center", point[1])))
     radians, scale = checks.number("angle", angle) * (math.pi / 180), checks.number("scale", scale)
     radians = radians if math.isfinite(radians) else math.nan
     cos, sin = math.cos(radians) * scale, math.sin(radians) * scale

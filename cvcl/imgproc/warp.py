@@ -1,6 +1,7 @@
 """`warpAffine` and `warpPerspective`."""
 
 import struct
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from cvcl.core import checks
 from cvcl.core.border import BORDER_CONSTANT
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import run
-from cvcl.engine.graph import Value
+from cvcl.engine.graph import Value, varying
 from cvcl.engine.types import F32, F64
 from cvcl.errors import bad, public
 from cvcl.imgproc.hints import ALGO_HINT_DEFAULT
@@ -36,7 +37,7 @@ def _terms(count: int, slopes: list[float], starts: list[float]) -> NDArray[Any]
     return np.asarray(np.rint(terms).clip(-(2**30) + 1024, 2**30 - 1024), np.int32)
 
 
-def _bounded(m: list[float], cols: int, rows: int) -> bool:
+def _bounded(m: Sequence[float], cols: int, rows: int) -> bool:
     """Whether every position lies well within SPOT_FAR of warp.h, which saves the kernel its clamps."""
     reach = (abs(m[0]) + abs(m[3])) * cols + (abs(m[1]) + abs(m[4])) * rows + abs(m[2]) + abs(m[5])
     if len(m) == 6:
@@ -64,8 +65,18 @@ def _warp(src: Value, old: Value | None, M: bytes, dsize: Any, flags: Any, borde
         return sampled((src,), old, size, sampler, {"MAP": "TERMS"}, {}, tables)
     if sampler.on_grid and src.device.fp64:
         return sampled((src,), old, size, sampler, {"MAP": "WIDE_MATRIX", "REAL_T": F64}, {"m": np.array(m)}, {})
-    macros: dict[str, Any] = {"MAP": "MATRIX", "PERSPECTIVE": perspective, "BOUNDED": _bounded(m, *size)}
-    return sampled((src,), old, size, sampler, macros, {"m": np.array(m, F32)}, {})
+    bounded = _bounded(m, *size)
+    macros: dict[str, Any] = {"MAP": "MATRIX", "PERSPECTIVE": perspective, "BOUNDED": bounded}
+    warped = sampled((src,), old, size, sampler, macros, {"m": np.array(m, F32)}, {})
+    doubles, floats = struct.Struct(f"{len(m)}d"), struct.Struct(f"{len(m)}f")
+
+    def numbers(other: bytes) -> bytes | None:
+        if len(other) != len(M):
+            return None
+        m = doubles.unpack(other) if flags & WARP_INVERSE_MAP else inverse(doubles.unpack(other))
+        return floats.pack(*m) if _bounded(m, *size) and max(map(abs, m)) < 1e37 else None
+
+    return varying(warped, M, numbers) if bounded else warped
 
 
 @public

@@ -53,6 +53,25 @@ def test_positions_are_rounded_as_in_float64(rng, random_image, mode):
         check(random_image((2, source, 3)), (result, 3), mode)
 
 
+@pytest.mark.parametrize(("source", "result"), [(3_000_001, 2_800_077), (70_000_003, 5_000_000)])
+def test_positions_coarser_than_a_pixel(random_image, source, result):
+    check(random_image((1, source)), (result, 1), "LINEAR")
+
+
+@pytest.mark.parametrize("mode", ["LINEAR", "CUBIC", "LANCZOS4"])
+@pytest.mark.parametrize(("dtype", "cn"), [("u1", 3), ("f4", 1), full("u1", 1), full("u2", 2), full("f4", 4)])
+def test_long_rows_at_many_ratios(random_image, mode, dtype, cn):
+    image = random_image((3, 1201, cn), dtype)
+    for cols in 60, 170, 333, 601, 900, 1200, 1201, 1202, 2777:
+        check(image, (cols, 4), mode)
+
+
+@pytest.mark.parametrize(("dtype", "cn"), [("u1", 3), full("u1", 1), full("u2", 4), full("i2", 1), full("f4", 3)])
+def test_halving_odd_sides_cuts_the_last_cells(random_image, on_device, dtype, cn):
+    for shape in (7, 203), (6, 203), (7, 201), (3, 3):
+        check(random_image((*shape, cn), dtype), None, "LINEAR", on_device, fx=0.5, fy=0.5)
+
+
 @pytest.mark.parametrize("mode", ["LINEAR", "AREA", full("CUBIC"), full("NEAREST")])
 def test_photograph(images, mode):
     image = cv2.imread(str(next(iter(sorted(images.rglob("*.jpg"))))))[:600, :800]

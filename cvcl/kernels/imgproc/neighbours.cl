@@ -23,7 +23,12 @@ typedef union { SRC_T element[TAP_WORDS * 4 / BYTES(SRC_T)]; uint word[TAP_WORDS
 #define LANE_T ulong
 #endif
 #define LANES ((TAP_BYTES + 7) / 8)
-typedef union { SRC_T element[LANES * BYTES(LANE_T) / BYTES(SRC_T)]; LANE_T lane[LANES]; } FN(Taps);
+#define LANE_WORDS (BYTES(LANE_T) / 4)
+typedef union {
+    SRC_T element[LANES * BYTES(LANE_T) / BYTES(SRC_T)];
+    uint word[LANES * LANE_WORDS];
+    LANE_T lane[LANES];
+} FN(Taps);
 #else
 typedef struct { SRC_T element[TAPS * SRC_CN]; } FN(Taps);
 #endif
@@ -32,7 +37,7 @@ typedef struct { SRC_T element[TAPS * SRC_CN]; } FN(Taps);
     permute((taps).word[(e) * BYTES(SRC_T) / 4], top, BYTES(SRC_T) == 1 ? 0x7650 + (e) % 4 : 0x7610 + (e) % 2 * 0x22)
 #define TAP(taps, e) (int)TAP_UNDER(0, taps, e)
 #elif IN_LANES
-#define FROM_BYTE(taps, at) ((uint)((taps).lane[(at) / 8] >> (at) % 8 / 4 * 32) >> (at) % 4 * 8)
+#define FROM_BYTE(taps, at) ((taps).word[(at) / 4] >> (at) % 4 * 8)
 #if IS_FLOAT(SRC_T)
 #define TAP(taps, e) as_float(FROM_BYTE(taps, (e) * 4))
 #else
@@ -54,11 +59,16 @@ typedef struct __attribute__((packed, may_alias)) { FN(Taps) taps; } FN(Unaligne
 #define PIECE MIN(RUN, 256)
 #if IN_LANES
 // Lane by lane, so that the vector loop reads without a stride.
-typedef struct { LANE_T lanes[LANES][PIECE] RUN_ALIGNED; } FN(Collected);
+typedef union { LANE_T lanes[LANES][PIECE] RUN_ALIGNED; uint words[LANES][PIECE * LANE_WORDS]; } FN(Collected);
 #define COLLECT(into, i, taps) EACH(lane_, LANES) (into).lanes[lane_][i] = (taps).lane[lane_]
-#define RECALL(from, i, taps) EACH(lane_, LANES) (taps).lane[lane_] = (from).lanes[lane_][i]
+#define RECALL(from, i, taps) \
+    EACH(k_, LANES * LANE_WORDS) (taps).word[k_] = (from).words[k_ / LANE_WORDS][(i) * LANE_WORDS + k_ % LANE_WORDS]
+#endif
 // The schedule's width is for bytes. These loops work in 32 bits, and would run out of registers.
-#define FOR_COLLECTED(i, n) VECTORISE(16) for (int i = 0; i < (n); i++)
+#if MANY_CHANNELS
+#define FOR_SIXTEENS(i, n) for (long i = 0; i < (n); i++)
+#else
+#define FOR_SIXTEENS(i, n) VECTORISE(16) for (long i = 0; i < (n); i++)
 #endif
 #endif
 
@@ -72,42 +82,55 @@ typedef struct { LANE_T lanes[LANES][PIECE] RUN_ALIGNED; } FN(Collected);
 #define BIASED_TAP(taps, e) REAL_TAP(taps, e)
 #endif
 
-// Pixels past the last tap that whole words may reach into. With them to spare, a read needs no test of its own.
-#if IN_WORDS && SRC_CN * BYTES(SRC_T) % 4
-#define SPARE ((4 * TAP_WORDS - TAP_BYTES) / (SRC_CN * BYTES(SRC_T)) + 1)
-#elif IN_LANES && defined(SRC_BUFFER)
+// Pixels past the last tap that whole lanes may reach into. With them to spare, a read needs no test of its own.
+#if IN_LANES && defined(SRC_BUFFER)
 #define SPARE 2
 #else
 #define SPARE 0
 #endif
 
-// The taps from column x in row y + down. All lie inside the source and, if `spared`, SPARE more.
-INLINE void FN(read_below)(CTX, int x, int y, const int down, const bool spared, FN(Taps) *taps)
+// Whether the square of taps from (x, y) on lies inside the source, with SPARE columns after it.
+INLINE bool FN(holds)(CTX, int x, int y)
 {
-#if (IN_WORDS || IN_LANES) && defined(SRC_BUFFER)
-    const long step = SRC_ROW(1) - SRC_ROW(0);
-    __global const uchar *first = SRC_BUFFER + SRC_ROW(0) + (ulong)(uint)x * (SRC_CN * BYTES(SRC_T)) + (uint)y * step;
-    first += down * step;
+    return ((uint)x < (uint)MAX(SRC_COLS - (TAPS - 1) - SPARE, 0)) & ((uint)y < (uint)MAX(SRC_ROWS - (TAPS - 1), 0));
+}
+
+// A pixel's site is what finds it soonest: its offset in a stored source, or else both coordinates.
+#if IN_WORDS || (LOOPS && defined(SRC_BUFFER) && !IS_HALF(SRC_T))
+#define ROW_BYTES (SRC_ROW(1) - SRC_ROW(0))
+#define SITE(x, y) ((long)(uint)(x) * (SRC_CN * BYTES(SRC_T)) + (uint)(y) * ROW_BYTES)
+#define ADDRESS(site, down) (SRC_BUFFER + SRC_ROW(0) + (site) + (down) * ROW_BYTES)
+#else
+#define SITE(x, y) ((long)(y) << 32 | (uint)(x))
 #endif
+
+// The taps that start `down` rows below a site. All lie inside the source and, if `spared`, SPARE more.
+INLINE void FN(read_below)(CTX, long site, const int down, const bool spared, FN(Taps) *taps)
+{
 #if IN_WORDS
-    const uint address = (size_t)first;
-    __global const uint *from = (__global const uint *)((size_t)first & ~(size_t)3);
+    const size_t address = (size_t)ADDRESS(site, down);
+    __global const uint *from = (__global const uint *)(address & ~(size_t)3);
     uint words[TAP_WORDS + 1];
     EACH(k, TAP_WORDS) words[k] = from[k];
-    words[TAP_WORDS] = (SPARE && spared) || (address & 3) > 4 * TAP_WORDS - TAP_BYTES ? from[TAP_WORDS] : 0;
-    EACH(k, TAP_WORDS) taps->word[k] = funnel(words[k], words[k + 1], address);
-#elif WIDE && !defined(SRC_BUFFER) && TAPS > 1
-    SRC_RUN(x, y + down, TAPS, taps->element);
+    // A load costs by the cache lines that it touches, so only those who need this word ask for it.
+#if PTX && TAP_BYTES % 4 == 2
+    asm("{ .reg .pred p; .reg .b32 t; not.b32 t, %2; and.b32 t, t, 3; setp.eq.u32 p, t, 0; @p ld.global.u32 %0, [%1]; }"
+        : "=r"(words[TAP_WORDS]) : "l"(from + TAP_WORDS), "r"((uint)address));
 #else
-#if IN_LANES && defined(SRC_BUFFER)
-    if (spared) COPY_TAPS(taps, __global, first);
-    else
+    words[TAP_WORDS] = (uint)address << 30 > (4u * TAP_WORDS - TAP_BYTES) << 30 ? from[TAP_WORDS] : 0;
 #endif
-    EACH(k, TAPS) SRC(x + k, y + down, taps->element + k * SRC_CN);
+    EACH(k, TAP_WORDS) taps->word[k] = funnel(words[k], words[k + 1], address);
+#elif defined(ADDRESS)
+    if (spared) COPY_TAPS(taps, __global, ADDRESS(site, down));
+    else EACH(e, TAPS * SRC_CN) taps->element[e] = ((__global const SRC_T *)ADDRESS(site, down))[e];
+#elif WIDE && !defined(SRC_BUFFER) && TAPS > 1
+    SRC_RUN((int)site, (int)(site >> 32) + down, TAPS, taps->element);
+#else
+    EACH(k, TAPS) SRC((int)site + k, (int)(site >> 32) + down, taps->element + k * SRC_CN);
 #endif
 }
 
-INLINE void FN(read_taps)(CTX, int x, int y, FN(Taps) *taps) { FN(read_below)(ctx, x, y, 0, false, taps); }
+INLINE void FN(read_taps)(CTX, int x, int y, FN(Taps) *taps) { FN(read_below)(ctx, SITE(x, y), 0, false, taps); }
 
 // The row's first and last pixels stand for any that lie outside it.
 INLINE void FN(read_clamped)(CTX, int x, int y, FN(Taps) *taps)

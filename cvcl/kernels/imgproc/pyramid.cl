@@ -32,10 +32,16 @@ INLINE int FN(col)(CTX, int col) { return FN(edge)(col, SRC_COLS); }
 #define DOWN_COLUMN(y, of, e) FN(spread)(y, of[0][e], of[1][e], of[2][e])
 #endif
 
+// All are found before any is read: a branch between two loads would make one wait for the other.
+INLINE void FN(rows)(CTX, int y, int *rows) { EACH(k, HEIGHT) rows[k] = FN(row)(ctx, y, k); }
+
 INLINE void FN(column)(CTX, int col, int y, SUM_T *sum)
 {
     SRC_T pixels[HEIGHT][SRC_CN];
-    EACH(k, HEIGHT) SRC(FN(col)(ctx, col), FN(row)(ctx, y, k), pixels[k]);
+    int rows[HEIGHT];
+    FN(rows)(ctx, y, rows);
+    col = FN(col)(ctx, col);
+    EACH(k, HEIGHT) SRC(col, rows[k], pixels[k]);
     EACH(c, SRC_CN) sum[c] = DOWN_COLUMN(y, pixels, c);
 }
 
@@ -45,10 +51,6 @@ INLINE void FN(columns)(CTX, int first, int y, const int n, SUM_T *sums)
     const SRC_T *lines[HEIGHT];
     EACH(k, HEIGHT) lines[k] = SRC_PEEK(first, FN(row)(ctx, y, k), n, spare[k]);
     FOR_RUN(e, n * SRC_CN, MOST * SRC_CN) sums[e] = DOWN_COLUMN(y, lines, e);
-    // Only two columns past either end reach a pixel of the result, or three if it is the widest allowed.
-    FOR_OUTSIDE(i, first, n, MOST, SRC_COLS) {
-        if (first + i >= -2 && first + i < SRC_COLS + 3) FN(column)(ctx, first + i, y, sums + i * SRC_CN);
-    }
 }
 
 #define SUM(k) sums[(k) * SRC_CN]
@@ -66,22 +68,13 @@ INLINE void FN(pyr_down)(CTX, int x, int y, DST_T *out)
 {
     SUM_T sums[TAPS * SRC_CN];
     const int first = 2 * x - 2, top = 2 * y - 2;
-    if (first >= 0 && first + TAPS + SPARE <= SRC_COLS && top >= 0 && top + HEIGHT <= SRC_ROWS) {
+    // All taps of many channels at once would take more private memory than a GPU has.
+    if (!MANY_CHANNELS && FN(holds)(ctx, first, top)) {
         FN(Taps) rows[HEIGHT];
-        EACH(k, HEIGHT) FN(read_below)(ctx, first, top, k, true, rows + k);
-#if BYTES(SRC_T) == 1
-        const int weights[] = {1, 4, 6, 4, 1, 0};
-        EACH(c, SRC_CN) {
-            int sum = 128;
-            EACH(k, HEIGHT) sum += FN(weigh)(rows + k, c, weights) * weights[k];
-            out[c] = sum >> 8;
-        }
-        return;
-#else
+        EACH(k, HEIGHT) FN(read_below)(ctx, SITE(first, top), k, true, rows + k);
         EACH(e, TAPS * SRC_CN) {
             sums[e] = FN(binomial)(TAP(rows[0], e), TAP(rows[1], e), TAP(rows[2], e), TAP(rows[3], e), TAP(rows[4], e));
         }
-#endif
     } else {
         // The sums move down a place each time, since an index that varies would take them out of registers.
         PRAGMA(unroll 1) for (int k = 0; k < TAPS; k++) {
@@ -92,22 +85,36 @@ INLINE void FN(pyr_down)(CTX, int x, int y, DST_T *out)
     EACH(c, SRC_CN) out[c] = FN(along)(sums + c);
 }
 
-#if LOOPS
+#include "imgproc/halve.cl"
+#include "imgproc/singly.cl"
 #include "imgproc/thinned.cl"
 
+// Pixels whose taps cross the border at the sides are left for last.
 INLINE void FN(pyr_down_run)(CTX, int x, int y, const int n, DST_T *out)
 {
-    SUM_T sums[MOST * SRC_CN] RUN_ALIGNED;
-    FN(columns)(ctx, 2 * x - 2, y, 2 * n + 3, sums);
+    const int end = HALVES || LOOPS ? (SRC_COLS - 1) / 2 : 0;
+#if HALVES
+    const int weights[] = {1, 4, 6, 4, 1};
+    int rows[HEIGHT];
+    FN(rows)(ctx, y, rows);
+    FN(halve)(ctx, 2 * x - 2, rows, TAPS, weights, n, out);
+#elif LOOPS
+    const int first = MAX(x, 1), count = MIN(x + n, end) - first;
+    if (count > 0) {
+        SUM_T sums[MOST * SRC_CN] RUN_ALIGNED;
+        DST_T *to = out + (first - x) * DST_CN;
+        FN(columns)(ctx, 2 * first - 2, y, 2 * count + 3, sums);
 #if THINS
-    DST_T results[2 * RUN * SRC_CN] RUN_ALIGNED;
-    FOR_RUN(e, (2 * n - 1) * SRC_CN, 2 * RUN * SRC_CN) results[e] = FN(along)(sums + e);
-    FN(thin)(results, 2, n, out);
+        DST_T results[2 * RUN * SRC_CN] RUN_ALIGNED;
+        FOR_RUN(e, (2 * count - 1) * SRC_CN, 2 * RUN * SRC_CN) results[e] = FN(along)(sums + e);
+        FN(thin)(results, 2, count, to);
 #else
-    FOR_RUN(i, n, RUN) { EACH(c, SRC_CN) out[i * SRC_CN + c] = FN(along)(&SUM(2 * i) + c); }
+        FOR_RUN(i, count, RUN) { EACH(c, SRC_CN) to[i * SRC_CN + c] = FN(along)(&SUM(2 * i) + c); }
 #endif
+    }
+#endif
+    FN(singly)(ctx, x, y, n, 1, end, out);
 }
-#endif
 #else
 INLINE DST_T FN(along)(int x, const SUM_T *sums) { return FN(divided)(FN(spread)(x, SUM(0), SUM(1), SUM(2)), 6); }
 
@@ -121,7 +128,12 @@ INLINE void FN(pyr_up)(CTX, int x, int y, DST_T *out)
 INLINE void FN(pyr_up_run)(CTX, int x, int y, const int n, DST_T *out)
 {
     SUM_T sums[MOST * SRC_CN] RUN_ALIGNED;
-    FN(columns)(ctx, (x >> 1) - 1, y, n / 2 + 3, sums);
+    const int first = (x >> 1) - 1;
+    FN(columns)(ctx, first, y, n / 2 + 3, sums);
+    // Only the nearest columns past either end reach a pixel of the result.
+    FOR_OUTSIDE(i, first, n / 2 + 3, MOST, SRC_COLS) {
+        if (first + i >= -1 && first + i < SRC_COLS + 2) FN(column)(ctx, first + i, y, &SUM(i));
+    }
     // Whole pairs from an even position, of which the run may not want the first pixel.
     DST_T pairs[(RUN / 2 + 1) * 2 * SRC_CN] RUN_ALIGNED;
     FOR_RUN(i, n / 2 + 1, RUN / 2 + 1) {

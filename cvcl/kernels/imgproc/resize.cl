@@ -67,6 +67,8 @@ INLINE void FN(boxes)(CTX, int x, int y, DST_T *out)
 }
 
 #ifdef WIDTH
+#include "imgproc/halve.cl"
+#include "imgproc/singly.cl"
 #include "imgproc/thinned.cl"
 
 // The mean of the block that starts at element e of `rows`.
@@ -79,15 +81,24 @@ INLINE DST_T FN(block)(CTX, const SRC_T *const *rows, int e)
 
 INLINE void FN(boxes_run)(CTX, int x, int y, const int n, DST_T *out)
 {
+#define ROW(k) MIN(y * HEIGHT + (k), SRC_ROWS - 1)
+#if HALVES && TIES_UP
+    const int rows[] = {ROW(0), ROW(1)}, weights[] = {8, 8};
+    FN(halve)(ctx, 2 * x, rows, 2, weights, n, out);
+#else
     SRC_T spare[HEIGHT][RUN * WIDTH * SRC_CN] RUN_ALIGNED;
     const SRC_T *rows[HEIGHT];
-    EACH(k, HEIGHT) rows[k] = SRC_PEEK(x * WIDTH, y * HEIGHT + k, n * WIDTH, spare[k]);
+    EACH(k, HEIGHT) rows[k] = SRC_PEEK(x * WIDTH, ROW(k), n * WIDTH, spare[k]);
 #if THINS
     DST_T means[RUN * WIDTH * SRC_CN] RUN_ALIGNED;
     FOR_RUN(e, ((n - 1) * WIDTH + 1) * SRC_CN, RUN * WIDTH * SRC_CN) means[e] = FN(block)(ctx, rows, e);
     FN(thin)(means, WIDTH, n, out);
 #else
     FOR_RUN(i, n, RUN) { EACH(c, SRC_CN) out[i * SRC_CN + c] = FN(block)(ctx, rows, i * WIDTH * SRC_CN + c); }
+#endif
+#endif
+#if CUT
+    FN(singly)(ctx, x, y, n, 0, (y + 1) * HEIGHT > SRC_ROWS ? 0 : SRC_COLS / WIDTH, out);
 #endif
 }
 #endif

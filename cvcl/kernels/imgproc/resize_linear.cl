@@ -7,9 +7,21 @@
 #define WEIGHT_T int
 // 11 binary places, rounded by the addition.
 #define WEIGHT(share) (as_int((share) + 0x1p12f) & 0xffff)
+// cv2 drops these bits to stay in 16-bit lanes.
+#define DOWN(upper, lower, rows) (((rows.up * (upper >> 4) >> 16) + (rows.down * (lower >> 4) >> 16) + 2) >> 2)
+#define RESULT(sum) (DST_T)(sum)
 #else
 #define WEIGHT_T WORK_T
 #define WEIGHT(share) (WORK_T)(share)
+#define DOWN(upper, lower, rows) (upper * rows.up + lower * rows.down)
+#define RESULT(sum) SAT(DST_T, WORK_T, sum)
+#endif
+// This and DOWN take numbers or vectors.
+#if IS_FLOAT(SRC_T)
+// A neighbour without weight must not pass on its NaN.
+#define ALONG(first, second, left, right) (right == 0 ? first : left == 0 ? second : first * left + second * right)
+#else
+#define ALONG(first, second, left, right) (first * left + second * right)
 #endif
 
 // The pixel at or before a position, and the position's fraction.
@@ -22,11 +34,12 @@ INLINE int FN(locate)(int i, __global const int *table, float *fraction)
 }
 #else
 #define LOCATE(i, table, step, fraction) FN(locate)(i, ARG(step)[0], ARG(step)[1], fraction)
-// cv2 rounds a float64 position to float32. Carrying the product's error gives the same bits without float64.
+// cv2 rounds a float64 position to float32. Carrying each step's error gives the same bits without float64.
 INLINE int FN(locate)(int i, float high, float low, float *fraction)
 {
-    const float centre = i + 0.5f, product = centre * high;
-    const float position = (product - 0.5f) + FMA(float, centre, low, FMA(float, centre, high, -product));
+    const float centre = i + 0.5f, product = centre * high, nearly = product - 0.5f;
+    const float lost = FMA(float, centre, high, -product) + (product - nearly - 0.5f);
+    const float position = nearly + FMA(float, centre, low, lost);
     const float whole = FLOOR(float, position);
     *fraction = position - whole;
     return (int)whole;
@@ -57,10 +70,7 @@ INLINE WEIGHT_T FN(along)(const FN(Taps) *taps, const int c, float fraction)
 #if FIXED_POINT
     return FN(weigh)(taps, c, weights);
 #else
-    const WORK_T first = REAL_TAP(*taps, c), second = REAL_TAP(*taps, SRC_CN + c);
-    // A neighbour without weight must not pass on its NaN.
-    const WORK_T sum = first * weights[0] + second * weights[1];
-    return !IS_FLOAT(SRC_T) ? sum : fraction == 0 ? first : fraction == 1 ? second : sum;
+    return ALONG(REAL_TAP(*taps, c), REAL_TAP(*taps, SRC_CN + c), weights[0], weights[1]);
 #endif
 }
 
@@ -68,12 +78,7 @@ INLINE void FN(blend)(const FN(Taps) *above, const FN(Taps) *below, float fracti
 {
     EACH(c, SRC_CN) {
         const WEIGHT_T upper = FN(along)(above, c, fraction), lower = FN(along)(below, c, fraction);
-#if FIXED_POINT
-        // cv2 drops these bits to stay in 16-bit lanes.
-        out[c] = ((rows.up * (upper >> 4) >> 16) + (rows.down * (lower >> 4) >> 16) + 2) >> 2;
-#else
-        out[c] = SAT(DST_T, WORK_T, upper * rows.up + lower * rows.down);
-#endif
+        out[c] = RESULT(DOWN(upper, lower, rows));
     }
 }
 
@@ -91,18 +96,42 @@ INLINE void FN(linear)(CTX, int x, int y, DST_T *out)
 #if LOOPS
 #include "imgproc/resize_pieces.cl"
 
+#if IN_BLOCKS
+INLINE void FN(in_blocks)(CTX, const SRC_T *above, const SRC_T *below, const int *cols, const float *fractions,
+                          FN(Rows) rows, const int n, DST_T *out)
+{
+    WEIGHT_T lefts[PIECE + 16] RUN_ALIGNED, rights[PIECE + 16] RUN_ALIGNED, sums[PIECE * SRC_CN + 16] RUN_ALIGNED;
+    FOR_SIXTEENS(i, n) lefts[i] = WEIGHT(1 - fractions[i]), rights[i] = WEIGHT(fractions[i]);
+    for (long i = 0, block = BLOCK; i < n; i += block) {
+        const int16 lanes = LANES_OF(cols + i);
+        const PASTE(WEIGHT_T, 16) left = SPREAD(WEIGHT_T, lefts + i), right = SPREAD(WEIGHT_T, rights + i);
+#define TAP_OF(line, j) PERMUTED(CONVERTED(WEIGHT_T, VECTOR_AT(SRC_T, line + (cols[i] - *cols + j) * SRC_CN)), lanes)
+        const PASTE(WEIGHT_T, 16) upper = ALONG(TAP_OF(above, 0), TAP_OF(above, 1), left, right);
+        const PASTE(WEIGHT_T, 16) lower = ALONG(TAP_OF(below, 0), TAP_OF(below, 1), left, right);
+        VECTOR_AT(WEIGHT_T, sums + i * SRC_CN) = DOWN(upper, lower, rows);
+    }
+    FOR_RUN(e, n * SRC_CN, PIECE * SRC_CN) out[e] = RESULT(sums[e]);
+}
+#endif
+
 INLINE void FN(piece)(CTX, int x, int y, const int n, DST_T *out)
 {
-    int cols[PIECE] RUN_ALIGNED;
+    int cols[PIECE + 16] RUN_ALIGNED;
     float fractions[PIECE] RUN_ALIGNED;
-    FOR_RUN(i, n, PIECE) cols[i] = FN(column)(ctx, x + i, fractions + i);
+    FOR_SIXTEENS(i, n) cols[i] = FN(column)(ctx, x + i, fractions + i);
     const FN(Rows) rows = FN(rows)(ctx, y);
-    // Two pixels more than the taps, which are copied as whole words.
-    const int first = cols[0], length = MIN(cols[n - 1] + TAPS + 2 - first, LINE);
+    // Taps are read as whole words or vectors, which reach past the last one.
+    const int first = cols[0], length = MIN(cols[n - 1] + TAPS + OVERREACH - first, LINE);
     SRC_T spare[2][LINE * SRC_CN] RUN_ALIGNED;
     const SRC_T *upper = SRC_PEEK(first, rows.upper, length, spare[0]);
     // At odd whole ratios, such as 1080p to 640x360, the lower row has no weight.
     const SRC_T *lower = FIXED_POINT && !rows.down ? upper : SRC_PEEK(first, rows.lower, length, spare[1]);
+#if IN_BLOCKS
+    if (BLOCK > (IN_LANES ? 3 : 1)) {
+        FN(in_blocks)(ctx, upper, lower, cols, fractions, rows, n, out);
+        return;
+    }
+#endif
 #define TAPS_IN(line, i, taps) COPY_TAPS(&taps, __private, line + (size_t)(uint)(cols[i] - first) * SRC_CN)
     FN(Taps) above, below;
 #if IN_LANES
@@ -113,7 +142,7 @@ INLINE void FN(piece)(CTX, int x, int y, const int n, DST_T *out)
         COLLECT(collected[0], i, above);
         COLLECT(collected[1], i, below);
     }
-    FOR_COLLECTED(i, n) {
+    FOR_SIXTEENS(i, n) {
         RECALL(collected[0], i, above);
         RECALL(collected[1], i, below);
 #else

@@ -1,7 +1,31 @@
 // On a CPU, resize reads source rows as runs, so that the stages before it are vector loops too.
 
 // The longest run of the source: no more than resize.py declares.
-#define LINE MIN(2 * RUN + 16, 4 * PIECE + 16)
+#define LINE MIN(2 * RUN + 32, 4 * PIECE + 32)
+// Pixels after the last tap that a vector of sixteen elements may cover.
+#define OVERREACH MAX(16 / SRC_CN, 2)
+
+// What rounding to float32 can add to the distance between two positions.
+#define SLACK (SRC_COLS * 0x1p-22f)
+
+// Lengths of whole vectors leave their loops no remainder.
+#define PADDED(length) MIN(((length) + 63) & ~63, LINE)
+
+// Where the taps of several pixels lie within sixteen elements, one permutation fetches a tap for all of them.
+#define IN_BLOCKS (SHUFFLES && BYTES(WORK_T) == 4 && (SRC_CN == 1 || (SRC_CN <= 4 && PERMUTES)))
+#if IN_BLOCKS
+// Pixels in a block. Each block reads and writes a whole vector.
+#define BLOCK (int)MIN((16 / SRC_CN - 1.001f - SLACK) / ARG(across)[0] + 1, 16 / SRC_CN)
+#define PIXEL_OF(lane, unused) (lane) / SRC_CN
+#define CHANNEL_OF(lane, unused) (lane) % SRC_CN
+// PoCL would split vload16 and vstore16.
+#define VECTOR_AT(T, address) ((struct __attribute__((packed, may_alias)) { PASTE(T, 16) all; } *)(address))->all
+// A value for each pixel, repeated in its channels' lanes.
+#define SPREAD(T, values) SHUFFLE(VECTOR_AT(T, values), VECTOR_AT(T, values), PIXEL_OF, 0)
+#define LANES_OF(cols) ((SPREAD(int, cols) - *(cols)) * SRC_CN + (int16)(ALL_LANES(CHANNEL_OF, 0)))
+#define PERMUTED(vector, lanes) __builtin_shufflevector(vector, lanes)
+#define CONVERTED(T, vector) __builtin_convertvector(vector, PASTE(T, 16))
+#endif
 
 // Computes `n` pixels, whose taps span no more than LINE columns.
 INLINE void FN(piece)(CTX, int x, int y, const int n, DST_T *out);
@@ -11,7 +35,7 @@ INLINE void FN(in_pieces)(CTX, int x, int y, const int n, DST_T *out)
     // Pixels outside the row are not wanted, and have no entry in tables.
     const int end = MIN(n, DST_COLS - x);
     // Where the taps lie far apart, most of a run would be read for nothing.
-    const float step = ARG(across)[0];
-    const int most = step > 8 * TAPS ? 1 : (int)MIN((LINE - TAPS - 6) / step, PIECE - 1) + 1;
+    const float step = ARG(across)[0], room = LINE - TAPS - OVERREACH - 4 - SLACK;
+    const int most = step > 8 * TAPS ? 1 : (int)CLAMP(room / step, 0, PIECE - 1) + 1;
     for (int i = MAX(-x, 0); i < end; i += most) FN(piece)(ctx, x + i, y, MIN(most, end - i), out + i * DST_CN);
 }

@@ -67,9 +67,9 @@ INLINE void FN(weighted)(CTX, int x, int y, DST_T *out)
     EACH(e, SUMS) sums[e] = 0;
     FN(Taps) taps = {0};
     // One test for all rows lets their loads overlap.
-    if (left >= 0 && left + TAPS + SPARE <= SRC_COLS && top >= 0 && top + TAPS <= SRC_ROWS) {
+    if (FN(holds)(ctx, left, top)) {
         EACH(k, TAPS) {
-            FN(read_below)(ctx, left, top, k, true, &taps);
+            FN(read_below)(ctx, SITE(left, top), k, true, &taps);
             FN(add_row)(&taps, across, down[k], sums);
         }
     } else {
@@ -91,40 +91,39 @@ INLINE void FN(weighted)(CTX, int x, int y, DST_T *out)
 
 INLINE void FN(piece)(CTX, int x, int y, const int n, DST_T *out)
 {
-    __global const int *cols = TABLE(cols) + x;
+    // These arrays have room for the unused lanes of a last vector.
+    int cols[PIECE + 16] RUN_ALIGNED;
+    FOR_RUN(i, n, PIECE) cols[i] = TABLE(cols)[(long)x + i];
     const int first = cols[0], length = MIN(cols[n - 1] + TAPS - first, LINE);
-    SRC_T lines[TAPS][LINE * SRC_CN] RUN_ALIGNED;
+    SRC_T spare[TAPS][LINE * SRC_CN] RUN_ALIGNED;
+    const SRC_T *lines[TAPS];
     WORK_T down[TAPS];
     PRAGMA(unroll 1) for (int k = 0; k < TAPS; k++) {
-        SRC_RUN(first, ROW(k), length, lines[k]);
+        lines[k] = SRC_PEEK(first, ROW(k), PADDED(length), spare[k]);
         FOR_OUTSIDE(i, first, length, LINE, SRC_COLS)
-            SRC(first + i < 0 ? 0 : SRC_COLS - 1, ROW(k), lines[k] + i * SRC_CN);
+            SRC(first + i < 0 ? 0 : SRC_COLS - 1, ROW(k), spare[k] + i * SRC_CN);
         down[k] = TABLE(downs)[y * TAPS + k];
     }
-    // With room for the fourth lane of a pixel's vector.
-    WORK_T columns[LINE * SRC_CN + 3] RUN_ALIGNED, sums[PIECE * SRC_CN + 3] RUN_ALIGNED;
-    FOR_RUN(e, length * SRC_CN, LINE * SRC_CN) {
+    WORK_T columns[LINE * SRC_CN + 16] RUN_ALIGNED, sums[PIECE * SRC_CN + 16] RUN_ALIGNED;
+    FOR_RUN(e, PADDED(length) * SRC_CN, LINE * SRC_CN) {
         WORK_T sum = 0;
         EACH(k, TAPS) sum = MULTIPLY_ADD((WORK_T)lines[k][e], down[k], sum);
         columns[e] = sum;
     }
-#define VECTOR_T PASTE(WORK_T, 4)
 #define FROM(i) (columns + (cols[i] - first) * SRC_CN)
 #define ACROSS(i) (TABLE(weights) + (size_t)(x + (i)) * TAPS)
-#if SRC_CN == 1 && TAPS >= 4
-    // Four pixels at a time, each a vector of terms.
-#define TERMS(k, i) (vload4(k, FROM(i)) * PASTE(convert_, VECTOR_T)(vload4(k, ACROSS(i))))
-#define FOLDED(a, b) ((VECTOR_T)((a).even, (b).even) + (VECTOR_T)((a).odd, (b).odd))
-    FOR_SCATTERED(four, (n + 3) / 4) {
-        VECTOR_T terms[4];
-        EACH(k, 4) {
-            const long i = MIN(4 * four + k, n - 1);
-            terms[k] = TAPS == 4 ? TERMS(0, i) : TERMS(0, i) + TERMS(1, i);
+#if IN_BLOCKS
+    const int block = BLOCK;
+    if (block > 2) {
+        WORK_T across[TAPS][PIECE + 16] RUN_ALIGNED;
+        FOR_SIXTEENS(i, n) { EACH(j, TAPS) across[j][i] = ACROSS(i)[j]; }
+        for (long i = 0; i < n; i += block) {
+            const int16 lanes = LANES_OF(cols + i);
+#define BLOCK_TERM(j) (PERMUTED(VECTOR_AT(WORK_T, FROM(i) + (j) * SRC_CN), lanes) * SPREAD(WORK_T, across[j] + i))
+            VECTOR_AT(WORK_T, sums + i * SRC_CN) = ALONG(BLOCK_TERM);
         }
-        const VECTOR_T left = FOLDED(terms[0], terms[1]), right = FOLDED(terms[2], terms[3]);
-        vstore4(FOLDED(left, right), four, sums);
-    }
-#else
+    } else
+#endif
     FOR_SCATTERED(i, n) {
         const WORK_T *from = FROM(i);
         __global const WEIGHTS_T *across = ACROSS(i);
@@ -135,7 +134,6 @@ INLINE void FN(piece)(CTX, int x, int y, const int n, DST_T *out)
         EACH(c, SRC_CN) sums[i * SRC_CN + c] = ALONG(TERM);
 #endif
     }
-#endif
     FOR_RUN(e, n * SRC_CN, PIECE * SRC_CN) out[e] = FN(rounded)(sums[e]);
 }
 

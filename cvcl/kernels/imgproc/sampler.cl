@@ -9,12 +9,8 @@
 #define TAP_BORDER (!ALL_OR_NOTHING ? BORDER : TAPS == 2 ? BORDER_REPLICATE : BORDER_REFLECT_101)
 #define BEFORE ((TAPS - 1) / 2)
 
-// Whether every tap lies inside the source, with SPARE columns after it.
-INLINE bool FN(inside)(CTX, Spot spot)
-{
-    return ((uint)(spot.x - BEFORE) < (uint)MAX(SRC_COLS - (TAPS - 1) - SPARE, 0))
-        & ((uint)(spot.y - BEFORE) < (uint)MAX(SRC_ROWS - (TAPS - 1), 0));
-}
+// Whether every tap lies inside the source.
+INLINE bool FN(inside)(CTX, Spot spot) { return FN(holds)(ctx, spot.x - BEFORE, spot.y - BEFORE); }
 
 // Whether no tap does.
 INLINE bool FN(beyond)(CTX, Spot spot)
@@ -47,19 +43,25 @@ INLINE void FN(tap)(CTX, int col, int row, const SRC_T *outside, SRC_T *out)
 INLINE void FN(taps)(CTX, Spot spot, int j, const bool inside, const SRC_T *outside, FN(Taps) *taps)
 {
     const int col = spot.x - BEFORE, row = spot.y - BEFORE + j;
-    if (inside) FN(read_below)(ctx, col, spot.y - BEFORE, j, true, taps);
+    if (inside) FN(read_below)(ctx, SITE(col, spot.y - BEFORE), j, true, taps);
     else EACH(k, TAPS) FN(tap)(ctx, col + k, row, outside, taps->element + k * SRC_CN);
 }
 
 #if TAPS == 1
 
-INLINE void FN(interpolate)(CTX, Spot spot, const bool inside, const SRC_T *outside, DST_T *out)
+INLINE void FN(blend)(const FN(Taps) *rows, float across, float down, DST_T *out)
 {
-    if (inside) SRC(spot.x, spot.y, out);
-    else FN(tap)(ctx, spot.x, spot.y, outside, out);
+    EACH(c, SRC_CN) out[c] = rows->element[c];
 }
 
 #elif TAPS == 2
+
+INLINE float FN(between)(const FN(Taps) *rows, const int c, float across, float down)
+{
+#define ALONG(taps) FMA(float, across, BIASED_TAP(taps, SRC_CN + c) - BIASED_TAP(taps, c), REAL_TAP(taps, c))
+    const float upper = ALONG(rows[0]);
+    return FMA(float, down, ALONG(rows[1]) - upper, upper);
+}
 
 INLINE void FN(blend)(const FN(Taps) *rows, float across, float down, DST_T *out)
 {
@@ -71,8 +73,7 @@ INLINE void FN(blend)(const FN(Taps) *rows, float across, float down, DST_T *out
         // The sum of bytes is exact, and cv2 rounds it in fixed point.
         out[c] = BYTES(SRC_T) == 1 ? (DST_T)(int)(sum + 0.5f) : SAT(DST_T, WORK_T, sum);
 #else
-#define ALONG(taps) FMA(float, across, BIASED_TAP(taps, SRC_CN + c) - BIASED_TAP(taps, c), REAL_TAP(taps, c))
-        const float upper = ALONG(rows[0]), value = FMA(float, down, ALONG(rows[1]) - upper, upper);
+        const float value = FN(between)(rows, c, across, down);
         // The addition rounds, and a blend cannot leave its type's range.
         out[c] = IS_FLOAT(DST_T) ? (DST_T)value : (DST_T)as_uint(value + 0x1p23f);
 #endif
@@ -116,7 +117,7 @@ INLINE void FN(blend)(const FN(Taps) *rows, float across, float down, DST_T *out
 
 #endif
 
-#if TAPS == 2 || TAPS == 4
+#if TAPS <= 4
 
 INLINE void FN(interpolate)(CTX, Spot spot, const bool inside, const SRC_T *outside, DST_T *out)
 {

@@ -97,9 +97,36 @@ INLINE Spot FN(spot)(CTX, int x, int y)
 INLINE void FN(warp)(CTX, int x, int y, DST_T *out) { FN(sample_at)(ctx, x, y, FN(spot)(ctx, x, y), out); }
 
 #if LOOPS
-// Only the reads are done a pixel at a time: positions and blends are vector loops.
+#if TAPS <= 4
+// Blends the taps at some sites.
+INLINE void FN(blend_sites)(CTX, const long *sites, const float *across, const float *down, const int count, DST_T *out)
+{
+#if defined(ADDRESS) && FLAT_MEMORY && defined(__clang__)
+    // A slanted line leaves the processor nothing to predict.
+    for (int i = 0; i < count; i += 4) __builtin_prefetch((const void *)(size_t)ADDRESS(sites[i], TAPS + 1));
+#endif
+#if IN_LANES
+    FN(Collected) collected[TAPS];
+#endif
+    FOR_SCATTERED(i, count) {
+        FN(Taps) taps[TAPS] = {0};
+        EACH(j, TAPS) FN(read_below)(ctx, sites[i], j, true, taps + j);
+#if IN_LANES
+        EACH(j, TAPS) COLLECT(collected[j], i, taps[j]);
+    }
+    FOR_SIXTEENS(i, count) {
+        FN(Taps) taps[TAPS];
+        EACH(j, TAPS) RECALL(collected[j], i, taps[j]);
+#endif
+        FN(blend)(taps, across[i], down[i], out + i * DST_CN);
+    }
+}
+#endif
+
+// Only the reads, and the pixels at the source's edge, are done one at a time: positions and blends are vector loops.
 INLINE void FN(piece)(CTX, int x, int y, const int count, DST_T *out)
 {
+    long sites[PIECE] RUN_ALIGNED;
     int cols[PIECE] RUN_ALIGNED, rows[PIECE] RUN_ALIGNED;
     float across[PIECE] RUN_ALIGNED, down[PIECE] RUN_ALIGNED;
 #if MAP >= FLOAT_MAPS
@@ -113,50 +140,27 @@ INLINE void FN(piece)(CTX, int x, int y, const int count, DST_T *out)
 #else
 #define SPOT(i) FN(spot)(ctx, x + i, y)
 #endif
-    FOR_RUN(i, count, PIECE) {
-        const Spot spot = SPOT(i);
-        cols[i] = spot.x;
-        rows[i] = spot.y;
-        across[i] = spot.across;
-        down[i] = spot.down;
+    int inside = 0, beyond = 0;
+    FOR_SIXTEENS(i, count) {
+        const Spot spot = SPOT((int)i);
+        const bool is_inside = FN(inside)(ctx, spot);
+        // The others read the first pixel, for nothing.
+        sites[i] = SITE(is_inside ? spot.x - BEFORE : 0, is_inside ? spot.y - BEFORE : 0);
+        cols[i] = spot.x, rows[i] = spot.y, across[i] = spot.across, down[i] = spot.down;
+        inside += is_inside, beyond += FN(beyond)(ctx, spot);
     }
-#if IN_LANES && !ALL_OR_NOTHING && !IS_FLOAT(SRC_T)
-    // A pixel beyond the source is a blend of its outside value with itself, which only rounding makes exact.
-    FN(Collected) collected[TAPS];
-    FOR_SCATTERED(i, count) {
-        const Spot spot = {cols[i], rows[i], 0, 0};
-        if (FN(inside)(ctx, spot)) {
-            EACH(j, TAPS) {
-                FN(Taps) taps = {0};
-                FN(taps)(ctx, spot, j, true, 0, &taps);
-                COLLECT(collected[j], i, taps);
-            }
-            continue;
-        }
-        SRC_T outside[SRC_CN];
-        FN(outside)(ctx, x + i, y, outside);
-        FN(Taps) taps = {0};
-        EACH(e, TAPS * SRC_CN) taps.element[e] = outside[e % SRC_CN];
-        if (HAS_OUTSIDE && FN(beyond)(ctx, spot)) {
-            EACH(j, TAPS) COLLECT(collected[j], i, taps);
-            continue;
-        }
-        for (int j = 0; j < TAPS; j++) {
-            FN(taps)(ctx, spot, j, false, outside, &taps);
-            COLLECT(collected[j], i, taps);
-        }
+    if (HAS_OUTSIDE && beyond == count) {
+        FOR_RUN(i, count, PIECE) FN(outside)(ctx, x + i, y, out + i * DST_CN);
+        return;
     }
-    FOR_COLLECTED(i, count) {
-        FN(Taps) taps[TAPS];
-        EACH(j, TAPS) RECALL(collected[j], i, taps[j]);
-        FN(blend)(taps, across[i], down[i], out + i * DST_CN);
-    }
-#else
+#if TAPS <= 4
+    if (inside) FN(blend_sites)(ctx, sites, across, down, count, out);
+    if (inside == count) return;
+#endif
     FOR_SCATTERED(i, count) {
         const Spot spot = {cols[i], rows[i], across[i], down[i]};
-        FN(sample_at)(ctx, x + i, y, spot, out + i * DST_CN);
+        if (TAPS > 4 || !FN(inside)(ctx, spot)) FN(sample_at)(ctx, x + i, y, spot, out + i * DST_CN);
     }
-#endif
 }
 
 INLINE void FN(warp_run)(CTX, int x, int y, const int n, DST_T *out)
@@ -166,30 +170,56 @@ INLINE void FN(warp_run)(CTX, int x, int y, const int n, DST_T *out)
     for (int i = MAX(-x, 0); i < end; i += PIECE) FN(piece)(ctx, x + i, y, MIN(PIECE, end - i), out + i * DST_CN);
 }
 #else
+#include "imgproc/pairs.h"
+#include "imgproc/singly.cl"
+
+// Along a row, an affine map's coordinates only rise or only fall, so a run's ends speak for it.
+#if MAP == MATRIX && BOUNDED && !PERSPECTIVE
+#define TELLS(i) ((i) == 0 || (i) == n - 1)
+#else
+#define TELLS(i) true
+#endif
+
+// A matrix holds outside the row too, but maps and tables do not.
+#define COLUMN(i) CLAMP(x + (i), 0, DST_COLS - 1)
+
+INLINE void FN(outer_run)(CTX, int x, int y, const int n, const Spot *spots, DST_T *out)
+{
+    bool beyond = HAS_OUTSIDE;
+    FOR_RUN(i, n, RUN) beyond &= FN(beyond)(ctx, spots[i]);
+    if (beyond) { FOR_RUN(i, n, RUN) FN(outside)(ctx, COLUMN(i), y, out + i * DST_CN); }
+    else FN(singly)(ctx, x, y, n, 0, 0, out);
+}
+
 // Branches would make each pixel wait for the loads of the one before, so the usual run has one test for all.
 INLINE void FN(warp_run)(CTX, int x, int y, const int n, DST_T *out)
 {
     Spot spots[RUN];
-    bool inside = true, beyond = HAS_OUTSIDE;
-    // A matrix holds outside the row too, but maps and tables do not.
-#define COLUMN(i) CLAMP(x + (i), 0, DST_COLS - 1)
+    bool inside = true;
     FOR_RUN(i, n, RUN) {
         spots[i] = FN(spot)(ctx, MAP < TERMS ? x + i : COLUMN(i), y);
-        inside &= FN(inside)(ctx, spots[i]);
+        if (TELLS(i)) inside &= FN(inside)(ctx, spots[i]);
     }
+#if PTX >= 75 && BYTES(DST_T) == 1 && TAPS == 2 && !ON_GRID
+    // The branches meet in whole words, which saves taking them apart.
+#define WORDS ((RUN * DST_CN + 3) / 4)
+    uint words[WORDS];
     if (inside) {
-        FOR_RUN(i, n, RUN) FN(interpolate)(ctx, spots[i], true, 0, out + i * DST_CN);
-        return;
+        float values[4 * WORDS] = {0};
+        FOR_RUN(i, n, RUN) {
+            FN(Taps) rows[TAPS];
+            EACH(j, TAPS) FN(taps)(ctx, spots[i], j, true, 0, rows + j);
+            EACH(c, DST_CN) values[i * DST_CN + c] = FN(between)(rows, c, spots[i].across, spots[i].down);
+        }
+        EACH(k, WORDS) words[k] = rounded_bytes(values + 4 * k);
+    } else {
+        FN(outer_run)(ctx, x, y, n, spots, out);
+        EACH(k, WORDS) words[k] = word_of(out, n * DST_CN, k);
     }
-    FOR_RUN(i, n, RUN) beyond &= FN(beyond)(ctx, spots[i]);
-    if (beyond) {
-        FOR_RUN(i, n, RUN) FN(outside)(ctx, COLUMN(i), y, out + i * DST_CN);
-        return;
-    }
-    // The result moves down a place each time, since an index that varies would take it out of registers.
-    PRAGMA(unroll 1) for (int i = 0; i < n; i++) {
-        FOR_RUN(e, (n - 1) * DST_CN, RUN * DST_CN) out[e] = out[e + DST_CN];
-        FN(warp)(ctx, COLUMN(i), y, out + (n - 1) * DST_CN);
-    }
+    FOR_RUN(e, n * DST_CN, RUN * DST_CN) out[e] = words[e / 4] >> e % 4 * 8;
+#else
+    if (inside) { FOR_RUN(i, n, RUN) FN(interpolate)(ctx, spots[i], true, 0, out + i * DST_CN); }
+    else FN(outer_run)(ctx, x, y, n, spots, out);
+#endif
 }
 #endif
