@@ -194,6 +194,8 @@ class _Writer:
             macros |= {"KW": window.width, "KH": window.height, "PLANES": window.planes, "STEP": self.tiling.unfolded}
             macros |= {"STENCIL": f"{stage.function}_{at}", "PER_PIXEL": int(window.per_pixel)}
             macros["ROTATE"] = int(not self.tiling.wide or window.height > REGISTER_ROWS)
+            if window.state:
+                macros["STENCIL_PUSH"] = f"{stage.function}_push_{at}"
             if window.mid:
                 macros |= {"MID_T": C_NAMES[window.mid], "STENCIL_ROW": f"{stage.function}_row_{at}"}
             self.source.use(["engine/window.cl", stage.file, "engine/stencil.cl"], macros)

@@ -43,12 +43,16 @@ class Kind(Enum):
 
 
 class Window(NamedTuple):
-    """A stencil's neighbourhood. With `mid`, a row pass leaves `planes` values of that type for each element."""
+    """A stencil's neighbourhood. With `mid`, a row pass leaves `planes` values of that type for each element.
+
+    With `state`, the stencil keeps what it likes of earlier rows: about that many values for each element.
+    """
 
     width: int
     height: int
     mid: DType | None = None
     planes: int = 1
+    state: int = 0
     per_pixel: bool = False
 
 
@@ -69,8 +73,9 @@ class Stage:
     # For a run of n pixels it reads runs of up to n * reach[0] + reach[1].
     reach: tuple[int, int] = (1, 0)
     has_run: bool = False
-    # Its rows are its source's columns.
+    # Its rows are its source's columns, or may cross the source in any direction.
     turns: bool = False
+    roams: bool = False
     window: Window | None = None
     group: tuple[int, ...] = ()
     updates: bool = False
@@ -227,7 +232,9 @@ def point(
     """
     like = sources[0] if len(sources) == 1 else max(sources, key=lambda each: each.form.cn)
     form = form_of(like.device, shape_with(like, cn or like.cn), dtype)
-    return _make(Kind.POINT, function, form, sources, macros, args, tables, elementwise=cn is None, cost=cost, has_run=has_run)
+    return _make(
+        Kind.POINT, function, form, sources, macros, args, tables, elementwise=cn is None, cost=cost, has_run=has_run
+    )
 
 
 def gather(
@@ -241,6 +248,7 @@ def gather(
     taps: int = 1,
     has_run: bool = False,
     turns: bool = False,
+    roams: bool = False,
     reach: tuple[int, int] = (1, 0),
     cost: int = 2,
     device: Device | None = None,
@@ -254,7 +262,7 @@ def gather(
     reads = taps * form.rows * form.cols / max(sources[0].rows * sources[0].cols, 1) if sources else 1
     # A few classes only, so that most changes of size keep their plan.
     rereads = 1 if reads < 1.75 else 4 if reads < 8 else 16
-    traits = {"cost": cost, "rereads": rereads, "has_run": has_run, "turns": turns, "reach": reach}
+    traits = {"cost": cost, "rereads": rereads, "has_run": has_run, "turns": turns, "roams": roams, "reach": reach}
     return _make(Kind.GATHER, function, form, sources, macros, args, tables, **traits)
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 SCRATCH_BYTES = 1 << 20
 # The most tiles in one launch; a 32-bit index and NVIDIA's grid both end here.
 _MAX_TILES = 2**31 - 1
-_GRID = struct.Struct("10i")
+_GRID = struct.Struct("9iI")
 NO_GRID = bytes(_GRID.size)
 
 
@@ -47,6 +47,11 @@ class Step:
             total_bytes = tiling.last.totals * tiling.last.dtype.itemsize
             tiling.group = min(tiling.group, floor_power_of_two((device.local_bytes - 64) // total_bytes))
             self._max_groups = min(self._max_groups, (SCRATCH_BYTES - 64) // total_bytes)
+        # Arguments too long for the device are read from a table, as a batch's are; this is then its `choices`.
+        held = sum(part.access is not None for part in parts)
+        fields = [field for part in parts if part.stage for field in part.stage.fields]
+        size = sum(max(kind.itemsize, 4) * max(count, 1) for _, kind, count in fields) + 48 * held + 16 * len(parts)
+        self.spills = held if self.batches and size + 64 > device.max_argument_bytes else 0
         self._kernels: dict[int, Kernel] = {}
 
     def kernel(self, choices: int = 0) -> Kernel:
@@ -62,7 +67,7 @@ class Step:
     @cached_property
     def group(self) -> int:
         """Work-items in a group: the schedule's, unless the built kernel allows fewer."""
-        return min(self.tiling.group, floor_power_of_two(self.kernel().max_group))
+        return min(self.tiling.group, floor_power_of_two(self.kernel(self.spills).max_group))
 
     def grids(self, domain: Form, layouts: list[Layout]) -> list[tuple[bytes, int]]:
         """For each launch over `domain`: its `Grid` struct and its number of groups.
@@ -99,10 +104,8 @@ class Step:
 
         groups = min(tiles, self._max_groups) if tiling.reduces else tiles
         numbers = (cols, rows, across, tiles, width.bit_length() - 1, band, edge_tiles, groups)
-        launches = [(_GRID.pack(*numbers, 0, 0), groups)]
-        if tiling.reduces and not schedule.global_fence:
-            launches.append((_GRID.pack(*numbers, 1, 0), 1))
-        return launches
+        counts = (groups, 1) if tiling.reduces and not schedule.global_fence else (groups,)
+        return [(_GRID.pack(*numbers, at, (2**32 - 1) // across), count) for at, count in enumerate(counts)]
 
 
 def _rows_aligned(layout: Layout) -> bool:

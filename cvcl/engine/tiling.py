@@ -127,9 +127,11 @@ class Tiling:
 
     @property
     def widest_tile(self) -> int:
-        """The most work-items along a tile's row. Scattered reads want square tiles, and turned ones tall tiles."""
+        """The most work-items along a tile's row. Roaming reads want square tiles, and turned ones tall tiles."""
         if not self.scattered:
             return self.group
+        if not self.turned and not any(part.stage and part.stage.roams for part in self.parts):
+            return 4 * self.schedule.gather_width
         return max(self.schedule.gather_width * (1 if self.turned else 4 if self.run < 4 else 2) // 2, 1)
 
     def ring_elements(self, run: int) -> int:
@@ -137,7 +139,7 @@ class Tiling:
         for part in self.parts:
             if part.stage and (window := part.stage.window):
                 width = run * window.planes if window.mid else run + (window.width - 1) * self.unfolded
-                total += window.height * width * self.cn(self.parts[part.sources[0]])
+                total += (run * window.state or window.height * width) * self.cn(self.parts[part.sources[0]])
         return total
 
     @property

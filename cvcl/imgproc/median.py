@@ -9,14 +9,24 @@ from cvcl.core.border import BORDER_REPLICATE, bordered
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import run
-from cvcl.engine.graph import Value, copied, whole
-from cvcl.engine.schedule import floor_power_of_two
+from cvcl.engine.graph import Value, Window, copied, whole
+from cvcl.engine.schedule import floor_power_of_two, schedule_for
 from cvcl.errors import bad, public
 from cvcl.imgproc.windows import DEPTHS, Placement
 
 __all__ = ["medianBlur"]
 
 _MAX_SIDE = 1023
+
+
+def _by_networks(src: Value, place: Placement, side: int) -> Value:
+    paired = schedule_for(src.device).ptx >= 90 and src.dtype in (types.U8, types.U16)
+    # Floats are sorted as integers, so that NaNs have a place in the order.
+    key = {types.F32: types.S32, types.F64: types.S64}.get(src.dtype, src.dtype)
+    macros = {"WORK_T": src.dtype, "KEY_T": key, "PAIRED": paired}
+    window = Window(side, side, state=(side * side - 1) >> paired)
+    options = {"dtype": src.dtype, "macros": macros, "args": {"step": src.cn}, "cost": 100}
+    return place.stencil("imgproc/median.cl:median", src, window, **options)
 
 
 def _by_histogram(src: Value, side: int, shape: tuple[int, ...]) -> Value:
@@ -47,8 +57,7 @@ def _median(src: Value, ksize: Any) -> Value:
     if side == 1:
         return copied(src)
     if side <= 5:
-        made = place.gather("imgproc/median.cl:median", src, {"SIDE": side}, extra=side - 1, dtype=src.dtype)
-        return place.local(made, src, (side, side))
+        return _by_networks(src, place, side)
     if src.dtype != types.U8:
         raise bad("ksize", ksize, f"1, 3 or 5 for {src.dtype}; larger windows need uint8")
     return place.local(_by_histogram(src, side, place.shape(src)), src, (side, side))

@@ -1,8 +1,6 @@
 // The stencil skeleton. A work-item walks down a band, and keeps the last KH rows of its run in a ring, so that each
 // source row is read, and passed through the row function, once.
 
-typedef struct { RING_T rows[KH * RING_PITCH] RUN_ALIGNED; } FN(Ring);
-
 // A dynamic index would move all of the kernel's numbers out of registers.
 INLINE SRC_T FN(outside)(CTX, int c)
 {
@@ -44,7 +42,22 @@ INLINE void FN(load_row)(CTX, int x, int y, const int n, const bool at_edge, SRC
     if (WIDE) { FOR_RUN(e, (RUN + HALO) * SRC_CN, (RUN + HALO) * SRC_CN) line[e] = mended[e]; }
 }
 
-// Adds the last row of the window of result row y.
+// `push` adds the last row of the window of result row y, and `emit` then gives that row's run.
+#ifdef STENCIL_PUSH
+typedef FN(State) FN(Ring);
+
+INLINE void FN(push)(CTX, FN(Ring) *ring, int x, int y, const int n, int turn, const bool at_edge)
+{
+    SRC_T line[(RUN + HALO) * SRC_CN] RUN_ALIGNED;
+    FN(load_row)(ctx, x, y, n, at_edge, line);
+    STENCIL_PUSH(ctx, ring, line, n, turn);
+}
+
+INLINE void FN(emit)(CTX, const FN(Ring) *ring, const int n, int turn, DST_T *out) { STENCIL(ctx, ring, n, out); }
+
+#else
+typedef struct { RING_T rows[KH * RING_PITCH] RUN_ALIGNED; } FN(Ring);
+
 INLINE void FN(push)(CTX, FN(Ring) *ring, int x, int y, const int n, int turn, const bool at_edge)
 {
 #if ROTATE
@@ -79,3 +92,4 @@ INLINE void FN(emit)(CTX, const FN(Ring) *ring, const int n, int turn, DST_T *ou
     FOR_RUN(e, n * SRC_CN, RUN * SRC_CN) out[e] = STENCIL(ctx, ring->rows + e, top, e);
 #endif
 }
+#endif

@@ -32,7 +32,9 @@ INLINE void do_tile(CTX, uint tile, TOTAL_T *total)
         if (column >= MIN(2 * EDGE_RUNS + 1, columns)) return;
         if (column >= EDGE_RUNS) column += MAX(columns - (2 * EDGE_RUNS + 1), 0);
     } else {
-        const uint own = EDGE_RUNS ? tile - grid.edge_tiles : tile, down = own < grid.across ? 0 : own / grid.across;
+        const uint own = EDGE_RUNS ? tile - grid.edge_tiles : tile;
+        uint down = (ulong)own * grid.reciprocal >> 32;
+        down += own - down * grid.across >= grid.across;
         column = ((own - down * grid.across) << grid.log_width) + (item & ((1 << grid.log_width) - 1));
         top = (down * (size >> grid.log_width) + (item >> grid.log_width)) * BAND;
         if (top >= grid.rows || (WARM_UP && column >= columns)) return;

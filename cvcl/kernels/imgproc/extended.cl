@@ -12,39 +12,24 @@ INLINE void FN(mend)(CTX, int first, int row, const int n, int cols, SRC_T *line
     }
 }
 
-// The source row for row y of the windows, and how many of its pixels a read from `first` may use.
-#define FIND_ROW(y) \
-    const int row = border_index((y) + ARG(top), SRC_ROWS, BORDER); \
-    const int cols = (BORDER == BORDER_CONSTANT && row < 0) || first >= SRC_COLS || first + n <= 0 ? 0 : SRC_COLS
-#ifndef AT_ONCE
-#define AT_ONCE 1
-#endif
-
-// Reads n pixels, at most LONGEST, of AT_ONCE rows, LONGEST apart. (x, y) is relative to the first result's window.
+// Reads n pixels, at most LONGEST. (x, y) is relative to the first result's window.
 INLINE void FN(extended_run)(CTX, int x, int y, const int n, SRC_T *out)
 {
-    const int first = x + ARG(left);
+    const int first = x + ARG(left), row = border_index(y + ARG(top), SRC_ROWS, BORDER);
+    const bool outside = BORDER == BORDER_CONSTANT && row < 0;
+    const int cols = outside || first >= SRC_COLS || first + n <= 0 ? 0 : SRC_COLS;
 #if WIDE
     // The rare path goes through memory, and comes back as words: else each element would hold a register.
-    union { SRC_T element[LONGEST * SRC_CN]; uint word[(LONGEST * SRC_CN * sizeof(SRC_T) + 3) / 4]; }
-        lines[AT_ONCE], mended;
-    bool crosses = first < 0;
-    // No branch between the loads, so that they wait for memory together.
-    EACH(r, AT_ONCE) {
-        FIND_ROW(y + r);
-        EACH(k, sizeof(mended) / 4) lines[r].word[k] = 0;
-        SRC_RUN(first, MAX(row, 0), n, lines[r].element);
-        crosses |= first + n > cols;
-    }
-    EACH(r, AT_ONCE) if (crosses) {
-        FIND_ROW(y + r);
-        EACH(k, sizeof(mended) / 4) mended.word[k] = lines[r].word[k];
+    union { SRC_T element[LONGEST * SRC_CN]; uint word[(LONGEST * SRC_CN * sizeof(SRC_T) + 3) / 4]; } line, mended;
+    EACH(k, sizeof(line) / 4) line.word[k] = 0;
+    SRC_RUN(first, MAX(row, 0), n, line.element);
+    if (first < 0 || first + n > cols) {
+        EACH(k, sizeof(line) / 4) mended.word[k] = line.word[k];
         FN(mend)(ctx, first, row, n, cols, mended.element);
-        EACH(k, sizeof(mended) / 4) lines[r].word[k] = mended.word[k];
+        EACH(k, sizeof(line) / 4) line.word[k] = mended.word[k];
     }
-    EACH(r, AT_ONCE) { FOR_RUN(e, n * SRC_CN, LONGEST * SRC_CN) out[r * LONGEST * SRC_CN + e] = lines[r].element[e]; }
+    FOR_RUN(e, n * SRC_CN, LONGEST * SRC_CN) out[e] = line.element[e];
 #else
-    FIND_ROW(y);
     if (cols) SRC_RUN(first, row, n, out);
     FN(mend)(ctx, first, row, n, cols, out);
 #endif
