@@ -51,7 +51,9 @@ def folded(src: Value, down: bool, fold: Fold, span: int | None = None) -> Value
     """Fold each column (`down`) or each row to one pixel; with `span`, each so many rows or columns."""
     wide = schedule_for(src.device).wide
     shape = _GPU if wide else _CPU
-    elements = shape.down if down else shape.across
+    # A CPU keeps a row's sums in registers, and so takes it in long runs.
+    row_sums = not wide and not down and fold.op == "ADD" and fold.term != "ABSOLUTE"
+    elements = shape.down if down or row_sums else shape.across
     if wide:
         # An array that is deep but small has too few long runs to fill a device.
         elements = 1 if down and src.size < 1 << 19 else max(elements // src.dtype.itemsize, 4)
@@ -84,7 +86,7 @@ def folded(src: Value, down: bool, fold: Fold, span: int | None = None) -> Value
         dtype=fold.dtype,
         grid=(blocks * segments * group,),
         group=(group,),
-        macros={**macros, "DOWN": down, "LENGTH": length, "GROUP": group},
+        macros={**macros, "DOWN": down, "LENGTH": length, "GROUP": group, "ROW_SUMS": row_sums},
         args={"log_lanes": lanes.bit_length() - 1, "blocks": blocks, "span": span, "scale": scale},
         reach=length,
     )

@@ -12,11 +12,12 @@ from cvcl.core import checks, precise
 from cvcl.core.depths import dtype_for
 from cvcl.core.extrema import bounds
 from cvcl.core.masking import run_masked
-from cvcl.core.sums import first_total, same_kind, sums, uploading_once
+from cvcl.core.sums import first_total, sums, uploading_once
 from cvcl.engine import types
 from cvcl.engine.array import Array, Image
 from cvcl.engine.dispatch import optional, read
 from cvcl.engine.graph import Value, point, whole
+from cvcl.engine.schedule import schedule_for
 from cvcl.errors import error, public
 
 __all__ = [
@@ -34,7 +35,7 @@ _NORMS = {**_LENGTHS, NORM_L2SQR: "NORM_L2SQR", NORM_HAMMING: "NORM_HAMMING", NO
 def _norm(src1: Value, src2: Value | None, mask: Value | None, kind: Any) -> Value | None:
     """The totals of a norm: it is the second of the two bounds for NORM_INF, and otherwise the first sum."""
     kind = checks.choice("normType", kind, _NORMS)
-    sources = [src1] if src2 is None else [src1, same_kind("src2", src2, "src1", src1)]
+    sources = [src1] if src2 is None else [src1, checks.alike("src2", src2, "src1", src1)]
     if not src1.size:
         return None
     squares, terms = kind in (NORM_L2, NORM_L2SQR), src1
@@ -46,7 +47,9 @@ def _norm(src1: Value, src2: Value | None, mask: Value | None, kind: Any) -> Val
         dtype = (
             np.promote_types(src1.dtype, types.F32) if src1.dtype.kind == "f" else np.dtype(f"u{src1.dtype.itemsize}")
         )
-        terms = point("core/norms.cl:distance" if src2 else "core/norms.cl:size_of", *sources, dtype=dtype)
+        in_words = src1.dtype == types.U8 and schedule_for(src1.device).ptx > 0
+        function = "core/norms.cl:distance" if src2 else "core/norms.cl:size_of"
+        terms = point(function, *sources, dtype=dtype, has_run=in_words)
     return bounds(terms, mask) if kind == NORM_INF else sums(terms, mask, not squares, squares)
 
 

@@ -75,13 +75,6 @@ def uploading_once(function: Callable[..., R]) -> Callable[..., R]:
     return lambda src, *rest: function(src, *rest) if isinstance(src, Array) else fused(src, *rest)
 
 
-def same_kind(name: str, value: Value, other_name: str, other: Value) -> Value:
-    """An array with the size, channels and dtype of another."""
-    if (value.rows, value.cols, value.cn, value.dtype) != (other.rows, other.cols, other.cn, other.dtype):
-        raise bad(name, checks.described(value), f"the shape and dtype of {other_name}, {checks.described(other)}")
-    return value
-
-
 def first_total(totals: NDArray[Any] | None) -> float:
     """The number that a reduction left. A builder returns None for an empty array, which counts as 0."""
     return 0.0 if totals is None else float(precise.decoded(totals)[0])
@@ -89,11 +82,11 @@ def first_total(totals: NDArray[Any] | None) -> float:
 
 def dot(src: Value, m: Value) -> Value | None:
     """The builder of `UMat.dot`."""
-    same_kind("m", m, "this array", checks.array("this array", src, types.NUMERIC))
+    checks.alike("m", m, "this array", checks.array("this array", src, types.NUMERIC))
     if not src.size:
         return None
     sum_type, dtype = _sum_types(src, True)
-    macros: Macros = {"MASKED": False, "SUM_T": sum_type}
+    macros: Macros = {"SUM_T": sum_type}
     return reduction("core/sums.cl:products", src, m, dtype=dtype, count=1, elementwise=True, macros=macros)
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from cvcl.core import checks
 from cvcl.core.masking import select
-from cvcl.core.sums import same_kind
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import optional, run
@@ -34,7 +33,7 @@ def _square(src: Value, dst: Value, mask: Value | None) -> Value:
 
 
 def _product(src1: Value, src2: Value, dst: Value, mask: Value | None) -> Value:
-    return _updated("accumulate_product", dst, mask, src1, same_kind("src2", src2, "src1", src1))
+    return _updated("accumulate_product", dst, mask, src1, checks.alike("src2", src2, "src1", src1))
 
 
 def _weighted(src: Value, dst: Value, mask: Value | None, alpha: Any) -> Value:
@@ -66,7 +65,7 @@ def accumulateWeighted(src: Image, dst: Image, alpha: float, mask: Image | None 
 
 
 def _blend(src1: Value, src2: Value, weights1: Value, weights2: Value) -> Value:
-    same_kind("src2", src2, "src1", checks.array("src1", src1, (types.U8, types.F32)))
+    checks.alike("src2", src2, "src1", checks.array("src1", src1, (types.U8, types.F32)))
     for name, weights in (("weights1", weights1), ("weights2", weights2)):
         checks.same_size(name, checks.array(name, weights, [types.F32], [1]), "src1", src1)
     return point("imgproc/accumulate.cl:blend", src1, src2, weights1, weights2, dtype=src1.dtype, cn=src1.cn, cost=8)

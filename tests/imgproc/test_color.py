@@ -56,6 +56,14 @@ def test_order_alpha_and_gray_match_cv2(random_image, on_device, name, cn, dtype
     assert_matches(cv.cvtColor(on_device(image), code(name)), cv2.cvtColor(image, code(name)), tolerance)
 
 
+@pytest.mark.parametrize(("name", "cn"), [("BGR2GRAY", 3), ("RGBA2GRAY", 4)])
+@pytest.mark.parametrize("cols", [64, 201])
+def test_gray_of_long_rows_and_pure_colours(random_image, on_device, name, cn, cols):
+    image = random_image((9, cols, cn))
+    image[:3] = (image[:3] & 1) * 255
+    assert_matches(cv.cvtColor(on_device(image), code(name)), cv2.cvtColor(image, code(name)))
+
+
 def test_gray_of_16_bits_does_not_overflow(random_image):
     image = random_image((5, 33, 3), np.uint16)
     image[0] = 65535

@@ -15,7 +15,7 @@ def _reordered(src: Value, dst_cn: int, cn: int, swap: bool, accepted: tuple[int
 
 def _gray(src: Value, _dst_cn: int, blue: int) -> Value:
     checks.array("src", src, DEPTHS, (3, 4))
-    return point("imgproc/color/rgb.cl:gray", src, dtype=src.dtype, cn=1, macros={"BLUE": blue}, cost=4)
+    return point("imgproc/color/gray.cl:gray", src, dtype=src.dtype, cn=1, macros={"BLUE": blue}, cost=4, has_run=True)
 
 
 register("BGR2BGRA", _reordered, cn=4, swap=False)

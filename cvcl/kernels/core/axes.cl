@@ -22,6 +22,21 @@
 #define RESULTS (DOWN ? ELEMENTS : SRC_CN)
 // An odd pitch spreads the work-items over the banks of local memory.
 #define PITCH (RESULTS | 1)
+// A lone work-item keeps its totals in memory, and visits them once for this many runs.
+#define AT_ONCE (GROUP == 1 && LOOPS && DOWN ? 4 : 1)
+
+#if ROW_SUMS
+#undef RUN
+#define RUN LENGTH
+#define MASKED 0
+#define PIVOTED 0
+#define LANES SRC_CN
+#define SQUARES IS(TERM, SQUARE)
+#define PLAIN (!SQUARES)
+#define SUM_T WORK_T
+#define SQUARE_T WORK_T
+#include "core/run_sums.cl"
+#endif
 
 INLINE WORK_T FN(neutral)(void)
 {
@@ -92,20 +107,37 @@ KERNEL
     const int lane = DOWN ? item / lines : item & (lanes - 1), line = DOWN ? item % lines : item >> ARG(log_lanes);
     const int start = segment * ARG(span), end = start + min(ARG(span), (DOWN ? SRC_ROWS : SRC_COLS) - start);
     const int left = DOWN ? (first + line) * LENGTH : start, width = min(LENGTH, (DOWN ? SRC_COLS : end) - left);
-    const int used = WIDE ? LENGTH : width;
+    const int used = ROW_SUMS ? 1 : WIDE ? LENGTH : width, step = lanes * (DOWN ? 1 : LENGTH);
 
     WORK_T totals[ELEMENTS] RUN_ALIGNED;
+    SRC_T spare[AT_ONCE][ELEMENTS] RUN_ALIGNED;
     FOR_RUN(e, used * SRC_CN, ELEMENTS) totals[e] = FN(neutral)();
     if (DOWN ? width > 0 : first + line < SRC_ROWS) {
-        const int step = DOWN ? 1 : LENGTH;
-        for (int at = start + lane * step; at < end; at += lanes * step) {
-            SRC_T spare[ELEMENTS] RUN_ALIGNED;
+        int at = start + lane * (DOWN ? 1 : LENGTH);
+#if AT_ONCE > 1
+        for (; end - at >= AT_ONCE; at += AT_ONCE) {
+            const SRC_T *runs[AT_ONCE];
+            EACH(k, AT_ONCE) runs[k] = SRC_PEEK(left, at + k, used, spare[k]);
+            FOR_RUN(e, used * SRC_CN, ELEMENTS) {
+                WORK_T total = totals[e];
+                UNROLL for (int k = 0; k < AT_ONCE; k++) total = FN(combine)(total, FN(term)(runs[k][e]));
+                totals[e] = total;
+            }
+        }
+#endif
+        for (; at < end; at += step) {
             const int n = DOWN ? used : min(LENGTH, end - at);
-            const SRC_T *run = SRC_PEEK(DOWN ? left : at, DOWN ? at : first + line, WIDE ? LENGTH : n, spare);
+            const SRC_T *run = SRC_PEEK(DOWN ? left : at, DOWN ? at : first + line, WIDE ? LENGTH : n, spare[0]);
+#if ROW_SUMS
+            WORK_T sums[2][SRC_CN];
+            FN(run_sums)(run, n, 0, sums[0], sums[1]);
+            EACH(c, SRC_CN) totals[c] = FN(combine)(totals[c], sums[SQUARES][c]);
+#else
             FOR_RUN(e, n * SRC_CN, ELEMENTS) totals[e] = FN(combine)(totals[e], FN(term)(run[e]));
+#endif
         }
     }
-    if (!DOWN) {
+    if (!DOWN && !ROW_SUMS) {
         UNROLL for (int half_run = LENGTH / 2; half_run; half_run /= 2) {
             FOR_RUN(e, min(half_run, used - half_run) * SRC_CN, half_run * SRC_CN)
                 totals[e] = FN(combine)(totals[e], totals[e + half_run * SRC_CN]);

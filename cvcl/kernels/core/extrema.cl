@@ -1,31 +1,23 @@
 #include "core/lanes.cl"
+#include "core/keys.cl"
+#include "imgproc/pairs.h"
 
-// A key is an integer that orders as its value does. Loops over keys vectorise, where those over floats do not.
-#if IS_FLOAT(SRC_T) && BYTES(SRC_T) == 8
-#define KEY_T long
-#define PLACE_T ulong
-#define VALUE_OF(key) PASTE(as_, SRC_T)(FLIPPED(key))
-#elif IS_FLOAT(SRC_T)
-#define KEY_T int
-#define PLACE_T uint
-#define VALUE_OF(key) as_float(FLIPPED(key))
-#else
-#define KEY_T SRC_T
-#define PLACE_T UNSIGNED(SRC_T)
-#define VALUE_OF(key) (key)
-#endif
-#define FLIPPED(bits) ((bits) < 0 ? (bits) ^ HIGHEST(KEY_T) : (bits))
+#define PLACE_T UNSIGNED(KEY_T)
+#define IN_PAIRS (PAIRS_EXTREMES && WIDE && HIGHEST(KEY_T) == 255 && !MASKED && LANES == 1 && RUN * SRC_CN % 4 == 0)
 
-INLINE KEY_T FN(key)(SRC_T value)
+#if IN_PAIRS
+// The least and the greatest `byte << 8 | place` of a whole run, two at a time. Places count backwards in the greatest.
+INLINE void FN(pair_bounds)(const uchar *run, const bool placed, int *low, int *high)
 {
-#if IS_FLOAT(SRC_T)
-    // Adding zero makes -0 tie with 0.
-    const KEY_T bits = PASTE(as_, KEY_T)(value + (SRC_T)0);
-    return FLIPPED(bits);
-#else
-    return value;
-#endif
+    uint lows = UINT_MAX, highs = 0;
+    EACH(w, RUN * SRC_CN / 4) EACH(k, 2) {
+        const uint word = word_of(run, RUN * SRC_CN, w), places = (4 * w + k) * 0x101 + 0x200;
+        const uint pair = placed ? permute(word, places, 0x2504 + k * 0x1010) : word << 8 * k;
+        lows = pair_min(lows, pair), highs = pair_max(highs, placed ? pair ^ 0xff00ff : pair);
+    }
+    *low = min(half_of(lows, 0), half_of(lows, 1)), *high = max(half_of(highs, 0), half_of(highs, 1));
 }
+#endif
 
 // As functions, these stay in a narrow type's width when they are vectorised.
 INLINE PLACE_T FN(lesser)(PLACE_T a, PLACE_T b) { return MIN(a, b); }
@@ -34,6 +26,14 @@ INLINE PLACE_T FN(greater)(PLACE_T a, PLACE_T b) { return MAX(a, b); }
 // Each lane's lowest and highest key in a run. With nothing to count, they are those of the type, swapped.
 INLINE void FN(run_bounds)(RUNS, const int n, KEY_T *lows, KEY_T *highs)
 {
+#if IN_PAIRS
+    if (n == RUN) {
+        int low, high;
+        FN(pair_bounds)(run, false, &low, &high);
+        *lows = low >> 8, *highs = high >> 8;
+        return;
+    }
+#endif
     // Counted from the lowest key, or from just past the highest, NaNs wrap around to the end that loses.
     const PLACE_T bottom = FN(key)(LOWEST(SRC_T)), past = (PLACE_T)FN(key)(HIGHEST(SRC_T)) + 1;
     PLACE_T low[LANES], high[LANES];
@@ -55,12 +55,6 @@ INLINE void FN(run_bounds)(RUNS, const int n, KEY_T *lows, KEY_T *highs)
         lows[c] = lowest + bottom, highs[c] = highest + past;
     }
 }
-
-#if MASKED
-#define PASS_RUNS run, mask
-#else
-#define PASS_RUNS run
-#endif
 
 #ifdef USE_bounds
 // The total is the lanes' lowest values, then their highest.
@@ -110,6 +104,10 @@ INLINE void FN(extremes_add)(CTX, long *total, RUNS, const int n, long index)
 #if PACKED && WIDE
     // A GPU's work-item sees too few runs for records to be rare, so each element carries its place along.
     int low = INT_MAX, high = INT_MIN;
+#if IN_PAIRS
+    if (n == RUN) FN(pair_bounds)(run, true, &low, &high);
+    else
+#endif
     FOR_RUN(i, n, RUN) if (SELECTED(i)) low = min(low, run[i] * 256 + i), high = max(high, run[i] * 256 + (255 - i));
     const long found[2] = {PACKED_RANK(0, low >> 8, index + (low & 255)),
                            PACKED_RANK(1, high >> 8, index + (~high & 255))};

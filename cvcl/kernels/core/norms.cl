@@ -3,13 +3,13 @@
 // An integer's distance is in the unsigned type of its size, which always holds it.
 #if IS_FLOAT(DST_T)
 #define DISTANCE(a, b) ((a) - (b) < 0 ? (b) - (a) : (a) - (b))
-#elif LOOPS && (defined(USE_size_of) || defined(USE_distance))
+#elif WIDE && BYTES(DST_T) <= 2
+#define DISTANCE(a, b) abs_diff((int)(a), (int)(b))
+#elif defined(USE_size_of) || defined(USE_distance)
 // As functions, these stay in a narrow type's width when they are vectorised.
 INLINE SRC_T FN(lesser)(SRC_T a, SRC_T b) { return MIN(a, b); }
 INLINE SRC_T FN(greater)(SRC_T a, SRC_T b) { return MAX(a, b); }
 #define DISTANCE(a, b) ((DST_T)FN(greater)(a, b) - (DST_T)FN(lesser)(a, b))
-#else
-#define DISTANCE(a, b) ((DST_T)MAX(a, b) - (DST_T)MIN(a, b))
 #endif
 
 #ifdef USE_size_of
@@ -18,6 +18,19 @@ INLINE DST_T FN(size_of)(SRC_T a) { return DISTANCE(a, (SRC_T)0); }
 
 #ifdef USE_distance
 INLINE DST_T FN(distance)(SRC_T a, SRC_T b) { return DISTANCE(a, b); }
+
+#if PTX && BYTES(SRC_T) == 1 && !IS_SIGNED(SRC_T)
+#include "imgproc/pairs.h"
+
+INLINE void FN(distance_run)(const uchar *a, const uchar *b, const int n, uchar *out)
+{
+    FOR_RUN(w, (n * SRC_CN + 3) / 4, (RUN * SRC_CN + 3) / 4) {
+        uint word = word_of(a, n * SRC_CN, w);
+        asm("vabsdiff4.u32.u32.u32 %0, %0, %1, %2;" : "+r"(word) : "r"(word_of(b, n * SRC_CN, w)), "r"(0));
+        EACH(k, 4) if (4 * w + k < n * SRC_CN) out[4 * w + k] = word >> 8 * k;
+    }
+}
+#endif
 #endif
 
 #if defined(USE_bits) || defined(USE_bits_apart)
