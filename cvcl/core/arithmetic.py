@@ -42,6 +42,13 @@ def _exact_bits(a: Operand, b: Operand, dtype: DType, product: bool = False) -> 
     return max(first * second if product else first + second, first, second).bit_length() + 1
 
 
+def _is_of(operand: Operand, dtype: DType) -> bool:
+    """Whether an operand is an image of an unsigned type, or a scalar that the type holds."""
+    if isinstance(operand, Value):
+        return operand.dtype == dtype
+    return all(0 <= each < 1 << 8 * dtype.itemsize for each in operand.tolist())
+
+
 def _has_narrow_lanes(a: Operand, b: Operand) -> bool:
     """A CPU's vectors hold more of a narrow type. A GPU has 32-bit registers, and spends instructions on narrowing."""
     return images_in(a, b)[0].device.is_cpu
@@ -80,8 +87,7 @@ def _sum(a: Operand, b: Operand, function: str, depth: Any) -> Value:
     bits = _exact_bits(a, b, dtype)
     if bits is None or bits > 66:
         return _apply(function, a, b, dtype, _float_work(a, b, dtype))
-    alike = all(isinstance(each, Value) and each.dtype == dtype for each in (a, b))
-    if alike and dtype.kind == "u" and (dtype.itemsize >= 4 or _has_narrow_lanes(a, b)):
+    if dtype.kind == "u" and _is_of(a, dtype) and _is_of(b, dtype) and (dtype.itemsize >= 4 or _has_narrow_lanes(a, b)):
         return _apply(function, a, b, dtype, dtype)
     if bits <= 64:
         return _apply(function, a, b, dtype, _integer_work(a, b, bits))

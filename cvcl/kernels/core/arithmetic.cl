@@ -22,8 +22,12 @@ INLINE DST_T FN(subtract)(WORK_T a, WORK_T b)
 #ifdef USE_absdiff
 INLINE DST_T FN(absdiff)(WORK_T a, WORK_T b)
 {
+#if WIDE && !IS_FLOAT(WORK_T)
+    return SAT(DST_T, WORK_T, (WORK_T)abs_diff(a, b));
+#else
     const WORK_T distance = IS_FLOAT(WORK_T) ? (a > b ? a - b : b - a) : MAX(a, b) - MIN(a, b);
     return SAT(DST_T, WORK_T, distance);
+#endif
 }
 #endif
 
@@ -37,9 +41,16 @@ INLINE DST_T FN(multiply)(WORK_T a, WORK_T b, WORK_T scale) { return SAT(DST_T, 
 #endif
 
 #ifdef USE_divide
+#include "core/divide.h"
+
 INLINE DST_T FN(divide)(WORK_T a, WORK_T b, WORK_T scale)
 {
+#if BYTES(WORK_T) == 4 && !IS_FLOAT(SRC_T) && !IS_FLOAT(SRC1_T) && !IS_FLOAT(DST_T)
+    // A larger scale would saturate too.
+    const float quotient = ordinary_quotient(a * (scale > 1e20f ? 1e20f : scale < -1e20f ? -1e20f : scale), b);
+#else
     const WORK_T quotient = a * scale / b;
+#endif
     return SAT(DST_T, WORK_T, INTEGERS && b == 0 ? 0 : quotient);
 }
 #endif

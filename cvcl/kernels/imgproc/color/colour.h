@@ -15,17 +15,6 @@ INLINE float magnitude(float v) { return fabs(v); }
 INLINE float within_unit(float v) { return fmin(fmax(v, 0.0f), 1.0f); }
 #endif
 
-// 1 / v within 2.5 ulp.
-INLINE float reciprocal(float v)
-{
-#if PTX
-    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(v));
-    return v;
-#else
-    return 1 / v;
-#endif
-}
-
 // Drops `bits` of fraction, rounding halves up.
 #define DESCALED(v, bits) (((v) + (1 << ((bits) - 1))) >> (bits))
 
