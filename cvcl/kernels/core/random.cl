@@ -42,7 +42,7 @@ INLINE void FN(draw)(CTX, int x, int y, DST_T *out) { FN(draw_run)(ctx, x, y, 1,
 #ifdef USE_uniform_narrow
 INLINE DST_T FN(uniform_narrow)(uint bits, int low, uint count)
 {
-    return SAT(DST_T, int, low + (int)((ulong)bits * count >> 32));
+    return SAT(DST_T, int, as_int(low + (uint)((ulong)bits * count >> 32)));
 }
 #endif
 

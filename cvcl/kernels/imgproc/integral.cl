@@ -1,6 +1,13 @@
 // An integral image in three launches: the column sums of each band of BAND rows, those above each band, and then each
 // band by one work-group.
 
+// Integer sums wrap, which only an unsigned type may.
+#if IS_FLOAT(DST_T)
+#define SUM_T DST_T
+#else
+#define SUM_T UNSIGNED(DST_T)
+#endif
+
 #ifdef USE_band_tops
 // A group has WIDTH columns, and its work-items share the bands of each.
 #define WIDTH (GROUP / LANES)
@@ -11,11 +18,11 @@ KERNEL
     const int item = get_local_id(0), lane = item / WIDTH, share = (DST_ROWS + LANES - 1) / LANES;
     const long pitch = (long)DST_COLS * DST_CN, column = get_group_id(0) * WIDTH + item % WIDTH;
     const int first = lane * share, end = column < pitch ? min(first + share, DST_ROWS) : 0;
-    __global const DST_T *above = TABLE(sums) + column - pitch;
-    DST_T sum = 0;
+#define ABOVE(band) TABLE(sums)[((band) - 1) * pitch + column]
+    SUM_T sum = 0;
 #if LANES > 1
-    __local DST_T shared[GROUP];
-    PRAGMA(unroll 8) for (int band = max(first, 1); band < end; band++) sum += above[band * pitch];
+    __local SUM_T shared[GROUP];
+    PRAGMA(unroll 8) for (int band = max(first, 1); band < end; band++) sum += ABOVE(band);
     shared[item] = sum;
     barrier(CLK_LOCAL_MEM_FENCE);
     sum = 0;
@@ -23,8 +30,8 @@ KERNEL
 #endif
     // Loads come before stores, so that several are in flight.
     for (int band = first; band < end; band += 8) {
-        DST_T next[8];
-        EACH(k, 8) next[k] = band + k > 0 && band + k < end ? above[(band + k) * pitch] : 0;
+        SUM_T next[8];
+        EACH(k, 8) next[k] = band + k > 0 && band + k < end ? ABOVE(band + k) : 0;
         EACH(k, 8) if (band + k < end) DST[(band + k) * pitch + column] = sum += next[k];
     }
 }
@@ -32,7 +39,7 @@ KERNEL
 
 #ifdef USE_bands
 #include "core/scan.h"
-GROUP_SCAN(FN(scan), DST_T, SRC_CN)
+GROUP_SCAN(FN(scan), SUM_T, SRC_CN)
 #define ELEMENTS (LENGTH * SRC_CN)
 // An odd pitch spreads the work-items over the banks of local memory.
 #define PITCH (ELEMENTS | 1)
@@ -42,35 +49,35 @@ GROUP_SCAN(FN(scan), DST_T, SRC_CN)
 KERNEL
 {
     CONTEXT;
-    __local DST_T shared[2 * GROUP * SRC_CN], staged[GROUP > 1 ? GROUP * PITCH : 1];
+    __local SUM_T shared[2 * GROUP * SRC_CN], staged[GROUP > 1 ? GROUP * PITCH : 1];
     const int item = get_local_id(0), top = get_group_id(0) * BAND, rows = min(BAND, DST_ROWS - top);
-    DST_T before[BAND * SRC_CN];
+    SUM_T before[BAND * SRC_CN];
     for (int e = 0; e < BAND * SRC_CN; e++) before[e] = 0;
     for (int e = item; e < rows * SRC_CN; e += GROUP)
         DST[(long)(top + e / SRC_CN) * DST_COLS * SRC_CN + e % SRC_CN] = 0;
 
     for (int left = 0; left < SRC_COLS; left += GROUP * LENGTH) {
         const int x = left + item * LENGTH, n = clamp(SRC_COLS - x, 0, LENGTH), used = WIDE ? LENGTH : n;
-        DST_T columns[ELEMENTS] __attribute__((aligned(128)));
+        SUM_T columns[ELEMENTS] __attribute__((aligned(128)));
         SRC_T spare[ELEMENTS] RUN_ALIGNED;
         const SRC_T *run = spare;
-        SRC1_RUN(min(x, SRC_COLS), get_group_id(0), used, columns);
+        SRC1_RUN(min(x, SRC_COLS), get_group_id(0), used, (DST_T *)columns);
         for (int row = 0; row < rows; row++) {
-            __global DST_T *to = DST + ((long)(top + row) * DST_COLS + left + 1) * SRC_CN;
-            DST_T sums[SRC_CN], totals[SRC_CN];
+            __global SUM_T *to = (__global SUM_T *)DST + ((long)(top + row) * DST_COLS + left + 1) * SRC_CN;
+            SUM_T sums[SRC_CN], totals[SRC_CN];
             if (row) {
-                FOR_RUN(e, used * SRC_CN, ELEMENTS) columns[e] += (DST_T)run[e] * (SQUARES ? (DST_T)run[e] : 1);
+                FOR_RUN(e, used * SRC_CN, ELEMENTS) columns[e] += (SUM_T)run[e] * (SQUARES ? (SUM_T)run[e] : 1);
             }
             // The next row is on its way while this one is summed.
             run = SRC_PEEK(min(x, SRC_COLS), min(top + row, SRC_ROWS - 1), used, spare);
 #if GROUP == 1
             EACH(c, SRC_CN) sums[c] = before[row * SRC_CN + c];
             int i = 0;
-#if LOOPS && defined(__clang__) && (SRC_CN == 1 || (SRC_CN <= 4 && !IS_FLOAT(DST_T)))
+#if LOOPS && defined(__clang__) && (SRC_CN == 1 || (SRC_CN <= 4 && !IS_FLOAT(SUM_T)))
             // Sixteen sums in four steps, which no compiler finds by itself.
-            typedef PASTE(DST_T, 16) Vector;
+            typedef PASTE(SUM_T, 16) Vector;
             // PoCL's vstore16 stores in pieces.
-            typedef Vector __attribute__((aligned(BYTES(DST_T)))) Unaligned;
+            typedef Vector __attribute__((aligned(BYTES(SUM_T)))) Unaligned;
             const Vector zeros = 0;
             Vector carried;
             EACH(k, 16) carried[k] = sums[k % SRC_CN];
@@ -124,11 +131,11 @@ KERNEL
     int y = FALLING ? max(height - diagonal, 0L) : max(diagonal - width, 0L);
     int x = FALLING ? diagonal - height + y : diagonal - y;
     // A rising diagonal that enters from the right has had whole rows so far.
-    DST_T total = FALLING ? 0 : SUM(x, y);
+    SUM_T total = FALLING ? 0 : SUM(x, y);
     for (; y <= height && x >= 0 && x <= width; y++, x += FALLING ? 1 : -1) {
         DST[AT(x, y)] = FALLING ? DST[AT(x, y)] - total : total;
         const int end = FALLING ? x : x - 1;
-        if (y < height && end >= 0) total += SUM(end, y + 1) - SUM(end, y);
+        if (y < height && end >= 0) total += (SUM_T)SUM(end, y + 1) - SUM(end, y);
     }
 }
 #endif
