@@ -98,7 +98,11 @@ def _over_axes(src: Value, operation: Any, axes: Any, keep: Any, depth: Any) -> 
 
 def _reduce(src: Value, dim: Any, operation: Any, depth: Any) -> Value:
     sizes = _sizes(checks.image("src", src))
-    axis, dtype = _axis("dim", dim, sizes), dtype_for("dtype", depth, src.dtype)
+    # As in cv2, any `dim` but 0 folds the rows.
+    axis, dtype = (
+        len(sizes) - 1 if checks.integer("dim", dim, -len(sizes), len(sizes) - 1) else 0,
+        dtype_for("dtype", depth, src.dtype),
+    )
     if operation in (REDUCE_SUM, REDUCE_SUM2) and dtype.itemsize < 4 and dtype.kind != "f":
         raise bad("dtype", depth, f"a depth that can hold sums of {src.dtype}, such as CV_32S or CV_32F")
     return folded(src, len(sizes) > 1 and not axis, _fold(src, operation, dtype, sizes[axis]))

@@ -68,6 +68,9 @@ def dtype_for(name: str, depth: Any, default: DType | None = None) -> DType:
     found = default
     if isinstance(depth, (int, np.integer)):
         found = _DTYPES.get(int(depth) % _CHANNEL_UNIT) if depth >= 0 else default
+    elif isinstance(depth, np.generic):
+        # numpy would take a number for its dtype.
+        found = None
     elif depth is not None:
         try:
             found = np.dtype(depth)

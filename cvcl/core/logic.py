@@ -202,4 +202,4 @@ def bitwise_xor(src1: Any, src2: Any, dst: Image | None = None, mask: Image | No
 @public
 def bitwise_not(src: Image, dst: Image | None = None, mask: Image | None = None) -> Image:
     """Return `~src`, on the bits of floats too; for bool, its negation. Fuses."""
-    return run_masked(_bitwise_not, (src,), (), dst, mask)
+    return run_masked(_bitwise_not, (src,), (), dst, mask, broadcasts=True)

@@ -1,14 +1,12 @@
 """Look-up tables."""
 
-from typing import Any
-
 import numpy as np
 
 from cvcl.core import checks
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import run
-from cvcl.engine.graph import Value, point, table
+from cvcl.engine.graph import Value, point
 from cvcl.engine.recipe import Fixed
 from cvcl.errors import bad, public
 
@@ -30,8 +28,8 @@ def looked_up(src: Value, lut: Value) -> Value | None:
     return point(f"core/lookup.cl:{function}", src, dtype=lut.dtype, cn=cn, tables={"lut": lut}, cost=4)
 
 
-def _with_known_table(src: Value, lut: Any) -> Value | None:
-    return looked_up(src, table(src.device, np.asarray(lut)))
+def _with_known_table(src: Value, lut: Fixed) -> Value | None:
+    return looked_up(src, lut.as_table(src.device))
 
 
 @public

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from cvcl.core import checks
+from cvcl.core.broadcasting import broadcast
 from cvcl.engine.array import Array, Image
 from cvcl.engine.dispatch import fits, optional, run
 from cvcl.engine.graph import Value, constant, point
@@ -19,19 +20,27 @@ def select(mask: Value, chosen: Value, otherwise: Value | None = None) -> Value:
 
 
 def run_masked(
-    build: Builder, arrays: Sequence[Image], args: tuple[Any, ...], dst: Any, mask: Any, per_channel: bool = False
+    build: Builder,
+    arrays: Sequence[Image],
+    args: tuple[Any, ...],
+    dst: Any,
+    mask: Any,
+    per_channel: bool = False,
+    broadcasts: bool = False,
 ) -> Any:
     """As `run`; pixels outside the mask keep the values of a `dst` that fits, and are 0 otherwise."""
     if mask is None:
         return run(build, arrays, args, dst)
     old = dst if isinstance(dst, (Array, np.ndarray)) else None
-    return run(_masked, (mask, optional(old), *arrays), (build, per_channel, args), dst)
+    return run(_masked, (mask, optional(old), *arrays), (build, per_channel, broadcasts, args), dst)
 
 
 def _masked(mask: Value, dst: Value | None, *rest: Any) -> Value | None:
-    *sources, build, per_channel, args = rest
+    *sources, build, per_channel, broadcasts, args = rest
     result = build(*sources, *args)
     if result is None:
         return None
+    if broadcasts:
+        mask, result = broadcast(mask, result, ("mask", "the image"))
     kept = dst if dst and dst.dtype == result.dtype and fits(dst.shape, result.shape) else None
     return select(checks.mask(mask, result, per_channel), result, kept)

@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cvcl.core import checks
+from cvcl.core.broadcasting import broadcast
 from cvcl.core.masking import run_masked
 from cvcl.engine.array import Array, Image
 from cvcl.engine.dispatch import run
-from cvcl.engine.graph import Value, alias, constant, copied, shape_with
-from cvcl.engine.layout import MAX_CHANNELS, packed_strides
-from cvcl.engine.recipe import Fixed
+from cvcl.engine.graph import Value, constant
+from cvcl.engine.layout import MAX_CHANNELS
+from cvcl.engine.recipe import Builder, Fixed
 from cvcl.engine.types import DType
-from cvcl.engine.views import remapped
-from cvcl.errors import bad, error
+from cvcl.errors import bad
 
 # An image, or a scalar: one number for all channels, or one for each.
 Operand: TypeAlias = Value | NDArray[Any]
@@ -35,11 +35,14 @@ def run_binary(
         return run(_two_images, (src1, src2), (build, args), dst)
     if src1 is None and src2 is None:
         return None
+    builder: Builder = _two_images
+    arrays: tuple[Image, ...] = src1, src2
+    rest: tuple[Any, ...] = build, args
     if is_scalar(src2, src1):
-        return run_masked(_image_first, (beside(src1, src2),), (as_key(src2), spreads, build, args), dst, mask)
-    if is_scalar(src1, src2):
-        return run_masked(_image_second, (beside(src2, src1),), (as_key(src1), spreads, build, args), dst, mask)
-    return run_masked(_two_images, (src1, src2), (build, args), dst, mask)
+        builder, arrays, rest = _image_first, (beside(src1, src2),), (as_key(src2), spreads, *rest)
+    elif is_scalar(src1, src2):
+        builder, arrays, rest = _image_second, (beside(src2, src1),), (as_key(src1), spreads, *rest)
+    return run_masked(builder, arrays, rest, dst, mask, broadcasts=True)
 
 
 def is_scalar(operand: Any, other: Any) -> bool:
@@ -103,34 +106,6 @@ def _two_images(src1: Value, src2: Value, build: Binary, args: tuple[Any, ...]) 
     if not src1.size and not src2.size:
         return None
     return build(*broadcast(src1, src2), *args)
-
-
-def broadcast(src1: Value, src2: Value) -> tuple[Value, Value]:
-    """Stretch axes of length 1 as cv2 does: like numpy, but with channels apart, so (H, W) fits (H, W, C)."""
-    cn = max(src1.cn, src2.cn)
-    mismatch = error(f"src1 is {src1.shape} and src2 is {src2.shape}; expected one shape, or shapes that broadcast")
-    try:
-        size = np.broadcast_shapes(shape_with(src1, 1), shape_with(src2, 1))
-    except ValueError:
-        raise mismatch from None
-    if {src1.cn, src2.cn} - {1, cn} or 0 in size or (cn > 1 and len(size) > 2):
-        raise mismatch
-
-    def fitted(each: Value) -> Value:
-        if shape_with(each, 1) == size:
-            return each
-        if len(size) > 2:
-            return stretched(each, shape_with(each, 1), size)
-        shape = (*size, each.cn) if each.cn > 1 else size
-        return remapped(each, shape, (0, 0), (int(each.cols > 1), 0), (0, int(each.rows > 1)))
-
-    return fitted(src1), fitted(src2)
-
-
-def stretched(src: Value, own: tuple[int, ...], shape: tuple[int, ...]) -> Value:
-    """The elements of `src`, seen in the shape `own` and broadcast to `shape` by numpy's rule."""
-    strides = [step * (size > 1) for size, step in zip(own, packed_strides(own, src.dtype.itemsize), strict=True)]
-    return copied(alias(src, shape, (*[0] * (len(shape) - len(own)), *strides)))
 
 
 def images_in(a: Operand, b: Operand) -> list[Value]:

@@ -7,10 +7,10 @@ import numpy as np
 
 from cvcl.core import checks
 from cvcl.core.border import BORDER_WRAP, bordered
+from cvcl.core.broadcasting import stretched
 from cvcl.core.channels import listed
 from cvcl.core.convert import filled
 from cvcl.core.masking import select
-from cvcl.core.operands import stretched
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import run
@@ -80,7 +80,7 @@ def identity(mtx: Value, s: Any) -> Value:
         raise bad("mtx", checks.described(mtx), "a matrix: (H, W) or (H, W, C)")
     shape = shape_with(mtx, 1)
     diagonal = gather("core/rearrange.cl:diagonal", shape=shape, dtype=types.U8, has_run=True, device=mtx.device)
-    return select(diagonal, filled(mtx, s, "s"))
+    return select(diagonal, filled(mtx, 1 if s is None or s == () else s, "s"))
 
 
 @public

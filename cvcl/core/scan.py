@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from cvcl.core import checks
 from cvcl.core.sums import is_set, uploading_once
 from cvcl.engine import types
-from cvcl.engine.array import Image
+from cvcl.engine.array import Array, Image
 from cvcl.engine.dispatch import copy_of, run
 from cvcl.engine.graph import Value, whole
 from cvcl.engine.schedule import floor_power_of_two, schedule_for
@@ -100,7 +100,12 @@ def _find(src: Image, idx: Image | None) -> Any:
     if not count:
         return None
     points = run(_points, (src, starts), (capacity_for(count),))[:count]
-    return points if idx is None else run(copy_of, (points,), (), idx)
+    if idx is not None:
+        return run(copy_of, (points,), (), idx)
+    if isinstance(points, Array):
+        # The spare rows are no parent to grow into.
+        points._parent, points._storage.nbytes = None, points._layout.form.nbytes
+    return points
 
 
 @public

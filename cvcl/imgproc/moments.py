@@ -27,8 +27,9 @@ _LEAST_AREA = 2.0**-24
 
 
 def _raw_moments(array: Value, binary: Any) -> Value | None:
-    checks.array("array", array, (types.U8, types.U16, types.S16, types.F32, types.F64), [1])
-    src = is_set(array) if checks.number("binaryImage", binary) else array
+    binary = checks.number("binaryImage", binary)
+    checks.array("array", array, types.ALL if binary else (types.U8, types.U16, types.S16, types.F32, types.F64), [1])
+    src = is_set(array) if binary else array
     if not src.size:
         return None
     checks.image("array", array)

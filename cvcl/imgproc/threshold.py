@@ -57,7 +57,7 @@ def thresholded(src: Value, thresh: Any, maxval: Any, mode: Any) -> Value:
 
 
 def _used(src: Image, thresh: float) -> float:
-    return float(thresh if src.dtype.kind == "f" else _floor(thresh))
+    return float(thresh if src.dtype.kind == "f" or not math.isfinite(thresh) else math.floor(thresh))
 
 
 def _check_only(src: Value) -> None:

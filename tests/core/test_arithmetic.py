@@ -189,6 +189,20 @@ def test_mask_keeps_a_dst_that_fits_and_zeroes_a_new_one(random_image):
     assert isinstance(cv.add(a, b, mask=cv.UMat(mask)), cv.UMat)
 
 
+@pytest.mark.parametrize("shape", [(1, 37), (37,), full((7, 1))])
+def test_masks_broadcast(random_image, shape):
+    a, b, mask = random_image((7, 37, 3)), random_image((7, 37, 3)), random_image(shape) & 2
+    assert_matches(cv.add(a, b, mask=mask), cv2.add(a, b, mask=mask))
+
+
+@pytest.mark.parametrize("scale", [1, 255, 0.5, 1e30, -1e30, 1e-30])
+def test_every_quotient_of_bytes(scale):
+    a, b = np.mgrid[:256, :256].astype(np.uint8)
+    with np.errstate(all="ignore"):
+        exact = np.where(b, np.clip(np.rint(a * np.float32(scale) / b), 0, 255), 0)
+    assert_matches(cv.divide(a, b, scale=scale), exact.astype(np.uint8))
+
+
 @pytest.mark.parametrize("op", range(6))
 def test_integers_compare_exactly_with_any_scalar(op):
     expected = [np.equal, np.greater, np.greater_equal, np.less, np.less_equal, np.not_equal][op]

@@ -80,6 +80,11 @@ def test_indices_of_extremes(rng, shape, axis, dtype, last):
     assert_matches(cv.reduceArgMax(src, axis, lastIndex=last), cv2.reduceArgMax(array, axis, lastIndex=last))
 
 
+def test_any_dim_but_0_folds_the_rows(random_image):
+    image = random_image((7, 37))
+    assert_matches(cv.reduce(image, -2, cv.REDUCE_MAX), cv2.reduce(image, -2, cv2.REDUCE_MAX))
+
+
 def test_indices_skip_nan():
     assert cv.reduceArgMax(np.float32([[np.nan, 1, 5, np.nan], [np.nan] * 4]), 1).tolist() == [[2], [0]]
 

@@ -77,6 +77,16 @@ def test_whole_runs_keep_their_channels_apart(random_image, dtype):
     close(cv.meanStdDev(image)[1].ravel(), image.std((0, 1), np.float64))
 
 
+@pytest.mark.parametrize("cn", [1, 3, full(2), full(4)])
+@pytest.mark.parametrize("dtype", [np.uint8, full(np.int8), full(np.uint16)])
+def test_long_runs_of_extreme_values_do_not_overflow(on_device, dtype, cn):
+    extreme = max(np.iinfo(dtype).min, np.iinfo(dtype).max, key=abs)
+    image = np.full((3, 20_001, cn), extreme, dtype)
+    assert cv.sumElems(on_device(image))[:cn] == (extreme * 60_003,) * cn
+    assert cv.norm(on_device(image), cv.NORM_L2SQR) == extreme**2 * image.size
+    assert not np.asarray(cv.meanStdDev(on_device(image))[1]).any()
+
+
 def test_the_deviation_survives_a_large_offset(rng):
     close(cv.meanStdDev(1e9 + np.arange(10.0))[1], math.sqrt(8.25))
     image = (4e6 + rng.random((500, 700))).astype(np.float32)
@@ -100,6 +110,11 @@ def test_a_mask_of_zeros_gives_zeros(random_image):
     assert not np.any(cv.meanStdDev(image, mask=mask))
     assert cv.norm(image, cv.NORM_L1, mask) == cv.norm(image, cv.NORM_INF, mask) == 0
     assert cv.minMaxLoc(image[..., 0].copy(), mask) == (0, 0, (-1, -1), (-1, -1))
+
+
+def test_a_numpy_number_is_no_depth():
+    with pytest.raises(cv.error, match="dtype"):
+        cv.normalize(np.eye(3), None, 0, 255, cv.NORM_MINMAX, np.float32(0))
 
 
 def test_empty_arrays_sum_to_nothing():
@@ -227,6 +242,8 @@ def test_what_counts_as_zero():
     assert cv.countNonZero(np.float32([np.nan, 1e-45, -0.0, 0])) == 2
     assert cv.hasNonZero(np.float32([-0.0, 0])) is False
     assert cv.findNonZero(np.zeros((3, 4), np.uint8)) is None
+    points = cv.findNonZero(cv.UMat(np.eye(3, dtype=np.uint8)))
+    assert (points.isSubmatrix(), points.locateROI()) == (False, ((2, 3), (0, 0)))
 
 
 @pytest.mark.parametrize("dtype", ["u1", "f4", full("i2"), *RARE])

@@ -68,6 +68,11 @@ def test_moments_of_polygons(rng, shape, dtype):
     assert_same_moments(cv.moments(cv.UMat(points[::-1])), cv2.moments(points))
 
 
+def test_moments_of_a_bool_image(random_image):
+    image = random_image((7, 37)) > 99
+    assert cv.moments(image, True) == pytest.approx(cv2.moments(image, True))
+
+
 def test_hu_moments(rng):
     found = cv2.moments(rng.uniform(0, 90, (7, 2)).astype(np.float32))
     assert_matches(cv.HuMoments(found), cv2.HuMoments(found), rtol=1e-10)

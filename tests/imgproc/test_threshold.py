@@ -40,6 +40,11 @@ def test_a_dry_run_only_chooses(random_image):
     assert cv.threshold(image, 0, 255, flags) == cv2.threshold(image, 0, 255, flags)
 
 
+@pytest.mark.parametrize(("thresh", "used"), [(7.9, 7), (1e300, 1e300), (-np.inf, -np.inf)])
+def test_integers_report_the_floor_of_any_threshold(random_image, thresh, used):
+    assert cv.threshold(random_image((3, 5)), thresh, 255, cv.THRESH_BINARY)[0] == used
+
+
 def test_with_a_mask(random_image):
     image, old, mask = random_image((9, 37)), random_image((9, 37)), random_image((9, 37)) & 1
     used, result = cv.thresholdWithMask(image, old.copy(), mask, 0, 200, cv.THRESH_OTSU)
