@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 # What a GPU's memory reads and writes at once.
 WORD_BYTES = 32
-_LONGEST_LINE = 8192
+# A CPU's vectors, which are halved for lines that would not fit otherwise, and its longest line.
+_VECTOR_BYTES, _LONGEST_LINE = 64, 8192
 
 
 class Setup(NamedTuple):
@@ -62,19 +63,22 @@ class LaneKernel:
     """For CPUs: vectors that hold one element of several lines. One build serves every length."""
 
     dtype: DType
-    lanes: int
-    capacity: int
+    local_bytes: int
     primes = (2, 3, 5, 7)
     radices = (8, 4, 2, 3, 5, 7)
 
+    def capacity(self, vector_bytes: int = _VECTOR_BYTES // 2) -> int:
+        """The longest line that local memory holds, in vectors of this size."""
+        return min(floor_power_of_two(self.local_bytes // (2 * vector_bytes)), _LONGEST_LINE)
+
     def convolves(self, length: int, across: bool) -> bool:
-        return 2 * length <= self.capacity
+        return self.fits(length, across)
 
     def strip(self, rows: int) -> int:
-        return self.lanes
+        return _VECTOR_BYTES // self.dtype.itemsize
 
     def fits(self, length: int, across: bool) -> bool:
-        return length <= self.capacity
+        return length <= self.capacity()
 
     def setup(self, length: int, across: bool, twice: bool, buffered: bool, turning: bool) -> Setup:
         radices, twiddles, span = [], [np.ones(0, np.complex128)], length
@@ -85,15 +89,17 @@ class LaneKernel:
                 twiddles.append(roots(np.outer(np.arange(span // radix), np.arange(1, radix)), span).ravel())
                 span //= radix
                 order = np.add.outer(np.arange(radix, dtype=np.int32) * span, order).ravel()
-        macros = {"LANES": self.lanes, "CAPACITY": self.capacity, **_butterflies(self.radices, self.dtype)}
+        vector_bytes = _VECTOR_BYTES if length <= self.capacity(_VECTOR_BYTES) else _VECTOR_BYTES // 2
+        lanes = vector_bytes // self.dtype.itemsize
+        macros = {"LANES": lanes, "CAPACITY": self.capacity(vector_bytes), **_butterflies(self.radices, self.dtype)}
         tables = {
             "twiddles": pairs(np.concatenate([*twiddles, np.ones(1)]), self.dtype),
             "radices": np.array([*radices, 1], np.int32),
-            "order": order,
         }
-        return Setup(
-            "core/fourier/lanes.cl:fft", self.lanes, 1, macros, {"length": length}, tables, reach=2 * self.lanes
-        )
+        # Where each element of the spectrum lies, or for a convolution, which element lies in each place.
+        tables |= {"elements": np.argsort(order).astype(np.int32)} if twice else {"order": order}
+        args = {"length": length, "passes": len(radices)}
+        return Setup("core/fourier/lanes.cl:fft", lanes, 1, macros, args, tables, reach=2 * lanes)
 
 
 class Shape(NamedTuple):
@@ -220,7 +226,4 @@ class GroupKernel:
 def kernel_for(device: Device, dtype: DType) -> LaneKernel | GroupKernel:
     if schedule_for(device).wide:
         return GroupKernel(dtype, min(device.max_group, 1024), min(device.local_bytes, 49152))
-    # The widest vectors, if the longest lines still fit.
-    vector_bytes = 64 if device.local_bytes >= 2 * 64 * _LONGEST_LINE else 32
-    capacity = min(floor_power_of_two(device.local_bytes // (2 * vector_bytes)), _LONGEST_LINE)
-    return LaneKernel(dtype, vector_bytes // dtype.itemsize, capacity)
+    return LaneKernel(dtype, device.local_bytes)

@@ -7,12 +7,14 @@ from cvcl.core.matmul import Matrix, product
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import optional, run
-from cvcl.engine.graph import Value, gather, image_shape
+from cvcl.engine.graph import Value, alias, gather, image_shape
 from cvcl.errors import bad, public
 
 __all__ = ["GEMM_1_T", "GEMM_2_T", "GEMM_3_T", "gemm"]
 
 GEMM_1_T, GEMM_2_T, GEMM_3_T = 1, 2, 4
+# Multiplications from which complex operands are worth a launch each, to be read as whole vectors.
+_STORED_FROM = 2**24
 
 
 def _size(matrix: Matrix) -> tuple[int, int]:
@@ -20,14 +22,14 @@ def _size(matrix: Matrix) -> tuple[int, int]:
     return (value.cols, value.rows) if matrix.transposed else (value.rows, value.cols)
 
 
-def _as_real(matrix: Matrix, blocks: bool = False) -> Matrix:
+def _as_real(matrix: Matrix, stored: bool, blocks: bool = False) -> Matrix:
     """A complex matrix with (re, im) side by side; with `blocks`, the real matrix that multiplies such rows."""
     value, transposed = matrix
     wider, taller = int(blocks or not transposed), int(blocks or transposed)
     macros = {"WIDER": wider, "TALLER": taller, "TRANSPOSED": transposed}
     shape = (value.rows << taller, value.cols << wider)
     real = gather("core/gemm_complex.cl:as_real", value, shape=shape, dtype=value.dtype, macros=macros, cost=1)
-    return Matrix(real, transposed)
+    return Matrix(alias(real, shape) if stored else real, transposed)
 
 
 def _gemm(src1: Value, src2: Value, src3: Value | None, alpha: Any, beta: Any, flags: Any) -> Value:
@@ -44,7 +46,8 @@ def _gemm(src1: Value, src2: Value, src3: Value | None, alpha: Any, beta: Any, f
         if _size(c) != (m, n):
             raise bad("src3", checks.described(src3), f"the shape {(n, m) if c.transposed else (m, n)}")
     if src1.cn == 2:
-        a, b, c = _as_real(a), _as_real(b, blocks=True), c and _as_real(c)
+        stored = m * n * k > _STORED_FROM
+        a, b, c = _as_real(a, stored), _as_real(b, stored, blocks=True), c and _as_real(c, False)
     return product(a, b, image_shape(m, n, src1.cn), src1.dtype, alpha=alpha, c=c, beta=beta)
 
 

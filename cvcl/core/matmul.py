@@ -37,6 +37,8 @@ PLAIN = Epilogue()
 _VECTOR_GROUP, _VECTOR_ROWS, _VECTOR_ROW_BYTES = 512, 4, 64
 # On a CPU, the terms or the results that it takes at once.
 _LOOP_TERMS, _LOOP_RESULTS = 128, 2048
+# A thin product's most terms and its shorter side, and the columns and the results of a work-item.
+_THIN, _THIN_SPAN, _THIN_RESULTS = 64, 128, 16384
 
 
 def _in_memory(value: Value) -> bool:
@@ -45,7 +47,7 @@ def _in_memory(value: Value) -> bool:
 
 def _run_length(source: Value, longest: int) -> int:
     """The elements of an operand that a kernel reads at once. On a GPU, rows must be whole runs."""
-    if not _in_memory(source):
+    if not _in_memory(source) or source.cols < longest // 2:
         return 1
     return min(longest, source.cols & -source.cols) if schedule_for(source.device).wide else longest
 
@@ -153,6 +155,19 @@ def _by_vector(a: Matrix, b: Matrix, k: int, result: _Result) -> Value | None:
     return result.joined(sums, parts)
 
 
+def _by_loops(a: Matrix, b: Matrix, k: int, result: _Result) -> Value | None:
+    """On a CPU, a product of few terms that is too thin for tiles, such as of a list of points."""
+    m, n, vector = result.m, result.n, 64 // types.float_for(result.dtype).itemsize
+    is_thin = k <= _THIN and min(m, n) <= _THIN and result.batches == 1 and result.width == n
+    if schedule_for(a.value.device).wide or not is_thin:
+        return None
+    band, across = _THIN_RESULTS // min(n, _THIN_SPAN), -(-n // _THIN_SPAN)
+    macros = {"DEPTH": _THIN, "SPAN": _THIN_SPAN, "VN": vector, "STORE_N": vector}
+    macros |= {"A_TRANSPOSED": a.transposed, "B_TRANSPOSED": b.transposed}
+    args = {"k": k, "band": band, "across": across, **divisors(across=across)}
+    return result.by("gemm_loops", [a.value, b.value], across * -(-m // band), 1, macros, args, {}, reach=_THIN_SPAN)
+
+
 def _by_tiles(a: Matrix, b: Matrix, k: int, result: _Result) -> Value:
     device, work = a.value.device, types.float_for(result.dtype)
     batches, m, n = result.batches, result.m, result.n
@@ -170,7 +185,8 @@ def _by_tiles(a: Matrix, b: Matrix, k: int, result: _Result) -> Value:
     macros |= {"A_TRANSPOSED": a.transposed, "B_TRANSPOSED": b.transposed, "A_LOAD": a_load, "B_LOAD": b_load}
     # A GPU is several times slower to write parts of its memory words.
     staged = schedule_for(device).wide and (tile.slices > 1 or first.width % vector > 0)
-    macros |= {"STAGED": staged, "STORE_N": 1 if staged else min(vector, first.width & -first.width)}
+    run = vector if first.width == n else min(vector, first.width & -first.width)
+    macros |= {"STAGED": staged, "STORE_N": 1 if staged else run}
     down, across = -(-m // tile.rows), -(-n // tile.cols)
     args: dict[str, Any] = {"k": k, "part_k": part_k, "down": down, "across": across}
     args |= divisors(down=down, across=across, batches=batches)
@@ -201,4 +217,4 @@ def product(
     m, k = (a.value.rows // a_batches, a.value.cols)[:: -1 if a.transposed else 1]
     n = b.value.rows // batches if b.transposed else b.value.cols
     result = _Result(shape, dtype, batches, a_batches, m, n, width or n, alpha, c, beta, epilogue)
-    return _by_vector(a, b, k, result) or _by_tiles(a, b, k, result)
+    return _by_vector(a, b, k, result) or _by_loops(a, b, k, result) or _by_tiles(a, b, k, result)

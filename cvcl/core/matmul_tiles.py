@@ -47,7 +47,7 @@ class Costs(NamedTuple):
     # Multiply-adds, and elements read or written, in a microsecond on one compute unit.
     peak: float
     streamed: float
-    # Microseconds to wait for a panel, to start and end a kernel on the device, and to launch one from Python.
+    # Microseconds that 128 work-items wait for a panel, to start and end a kernel, and to launch one from Python.
     wait: float
     start: float
     launch: float
@@ -59,35 +59,35 @@ class Costs(NamedTuple):
 # Fitted to the times of these tiles on Hopper, over products and convolutions.
 GPU = Costs(
     tiles=(
-        Tile(128, 128, 8, 16, 8, 1, 0.83, 2, 0.84),
-        Tile(128, 128, 8, 8, 8, 1, 0.79, 2),
-        Tile(64, 128, 16, 8, 8, 1, 0.71, 3),
-        Tile(128, 64, 16, 8, 8, 1, 0.7, 3),
-        Tile(64, 128, 16, 8, 8, 2, 0.75, 2),
+        Tile(128, 128, 8, 16, 8, 1, 0.87, 2, 0.84),
+        Tile(128, 128, 8, 8, 8, 1, 0.77, 2),
+        Tile(64, 128, 16, 8, 8, 1, 0.72, 3),
+        Tile(128, 64, 16, 8, 8, 1, 0.72, 3),
+        Tile(64, 128, 16, 8, 8, 2, 0.73, 2),
         Tile(64, 64, 16, 8, 4, 1, 0.66, 5),
-        Tile(64, 64, 32, 8, 8, 2, 0.66, 3),
-        Tile(32, 64, 32, 8, 4, 2, 0.6),
+        Tile(64, 64, 32, 8, 8, 2, 0.68, 3),
+        Tile(32, 64, 32, 8, 4, 2, 0.61),
         Tile(32, 128, 16, 8, 4, 1, 0.66),
-        Tile(128, 32, 16, 8, 4, 1, 0.58),
-        Tile(16, 128, 16, 4, 4, 1, 0.53, 6),
+        Tile(128, 32, 16, 8, 4, 1, 0.59),
+        Tile(16, 128, 16, 4, 4, 1, 0.52, 6),
         Tile(16, 64, 64, 4, 4, 4, 0.42, 3),
         Tile(64, 16, 64, 4, 4, 4, 0.41, 3),
-        Tile(32, 16, 64, 4, 4, 8, 0.39),
+        Tile(32, 16, 64, 4, 4, 8, 0.38),
         Tile(8, 128, 8, 4, 4, 1, 0.51, 12),
         Tile(128, 8, 8, 4, 4, 1, 0.22, 12),
         Tile(32, 4, 128, 4, 4, 16, 0.16, 3),
     ),
     peak=250e3,
-    streamed=3800,
-    wait=0.28,
+    streamed=3000,
+    wait=0.23,
     start=3,
     launch=10,
-    store_terms=38,
+    store_terms=42,
     gather_rows=5,
 )
 HOPPER_FLOAT64 = GPU._replace(
     tiles=(
-        Tile(128, 64, 8, 8, 8, 1, 1.03, 2),
+        Tile(128, 64, 8, 8, 8, 1, 1.06, 2),
         Tile(64, 64, 16, 4, 8, 1, 0.88, 3),
         Tile(64, 64, 16, 8, 8, 2, 0.91, 2),
         Tile(32, 32, 32, 4, 8, 4, 0.55, 3),
@@ -98,8 +98,8 @@ HOPPER_FLOAT64 = GPU._replace(
         Tile(128, 8, 8, 8, 2, 1, 0.15, 8),
     ),
     streamed=1200,
-    wait=0.25,
-    store_terms=70,
+    wait=0.28,
+    store_terms=100,
 )
 CPU = Costs(
     tiles=(
@@ -117,6 +117,10 @@ CPU = Costs(
     store_terms=120,
     gather_rows=100,
 )
+# As many vectors of sums as for float32, which then still fit the registers.
+CPU_FLOAT64 = CPU._replace(
+    tiles=tuple(tile._replace(cols=tile.cols // 2, item_cols=tile.item_cols // 2) for tile in CPU.tiles)
+)
 # For devices that can run none of the above.
 SMALL_TILES = (Tile(64, 64, 8, 8, 4), Tile(32, 16, 8, 4, 4), Tile(16, 8, 8, 4, 4), Tile(4, 4, 4, 4, 4))
 _MAX_SUM_BYTES = 512
@@ -125,7 +129,7 @@ _MAX_SUM_BYTES = 512
 def costs_for(device: Device, itemsize: int = 4) -> Costs:
     schedule = schedule_for(device)
     if not schedule.wide:
-        return CPU
+        return CPU_FLOAT64 if itemsize == 8 else CPU
     return HOPPER_FLOAT64 if itemsize == 8 and schedule.ptx == 90 else GPU
 
 
@@ -168,7 +172,7 @@ def cut_for(device: Device, batches: int, m: int, n: int, k: int, itemsize: int,
         for parts in sorted({min(max(each * units // groups, 1), most) for each in range(5)}):
             turns, steps = -(-groups * parts // units), -(-k // (parts * tile.depth))
             time = costs.start + turns * term_time * (steps * tile.depth + store_terms)
-            time += -(-turns // tile.resident) * (steps + 1) * costs.wait
+            time += -(-turns // tile.resident) * (steps + 1) * costs.wait * min(128 / tile.group, 1)
             if parts > 1:
                 time += costs.start + parts * batches * m * n / (costs.streamed * units)
                 # Python's two launches may take longer still; the quicker kernels then break the tie.

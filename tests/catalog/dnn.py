@@ -17,6 +17,8 @@ MATRIX, COMPLEX = numbers(lambda rows, cols: (rows, cols)), numbers(lambda rows,
 TENSOR = numbers(lambda rows, cols: (2, 3, rows, cols))
 
 example("gemm", MATRIX, MATRIX, 0.5, numbers(lambda rows, cols: (rows, rows)), 2, flags=cv.GEMM_2_T)
+example("gemm", MATRIX, numbers(lambda rows, cols: (cols, 3)), 1, None, 0)
+example("gemm", numbers(lambda rows, cols: (rows, 300)), fixed(300, 1), 1, None, 0)
 example("gemm", COMPLEX, COMPLEX, 1, None, 0, flags=cv.GEMM_1_T)
 
 

@@ -29,12 +29,24 @@ def test_transposes_match_cv2(rng, flags, dtype, cn):
     check(*operands(rng, 37, 53, 71, flags, dtype, cn), flags)
 
 
+@pytest.mark.parametrize("flags", [7, *map(full, range(7))])
+def test_thin_products(rng, flags):
+    check(*operands(rng, 150, 19, 5, flags), flags)
+
+
+@pytest.mark.parametrize("flags", [0, full(7)])
+def test_large_complex_products(rng, flags):
+    check(*operands(rng, 257, 258, 259, flags, cn=2), flags)
+
+
 def test_float64_keeps_its_precision(rng):
     a, b = rng.normal(size=(2, 40, 40))
     assert_matches(cv.gemm(a, b, 0.1, None, 0), 0.1 * a @ b, max_diff=1e-13)
 
 
-@pytest.mark.parametrize("size", [(1, 1, 1), (1, 75, 33), (75, 1, 33), (3, 5, 20001), (144, 272, 80)])
+@pytest.mark.parametrize(
+    "size", [(1, 1, 1), (1, 75, 33), (75, 1, 33), (3, 5, 20001), (144, 272, 80), (700, 3, 3), (2, 301, 64)]
+)
 def test_sizes_and_views(rng, on_device, size):
     check(*operands(rng, *size), place=on_device)
 

@@ -60,6 +60,7 @@ def test_lines_of_several_vectors(rng, shape):
         pytest.skip("only the kernel for CPUs moves elements in vectors")
     for cn, flags in WAYS:
         check_dft(noise(rng, shape, cn), flags)
+        check_dft(noise(rng, shape, cn), flags | ROWS)
     src = noise(rng, (shape[0] & -2, shape[1] & -2))
     assert_close(cv.dct(src), cv2.dct(src.astype(float)))
     assert_close(cv.idct(src), cv2.idct(src.astype(float)))

@@ -25,8 +25,9 @@ INLINE void FN(finish)(CTX, const WORK_T *values, int channel, long at, int coun
         run.element[i] = PACK(DST_T, value);
     }
 #if STORE_N > 1
-    if (count >= STORE_N && (size_t)to % sizeof(run) == 0) {
-        *(__global PASTE(STORED(DST_T), STORE_N) *)to = run.whole;
+    if (count >= STORE_N && (LOOPS || (size_t)to % sizeof(run) == 0)) {
+        if (LOOPS) PASTE(vstore, STORE_N)(run.whole, 0, to);
+        else *(__global PASTE(STORED(DST_T), STORE_N) *)to = run.whole;
         return;
     }
 #endif

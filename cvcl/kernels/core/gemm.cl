@@ -4,7 +4,8 @@
 #include "core/quotient.h"
 #include "core/epilogue.cl"
 
-// Stores STORE_N neighbours of a row. Each `width` columns are one image of the result, `image_step` after the last.
+// Stores STORE_N neighbours of a row, or on a CPU as many as are left.
+// Each `width` columns are one image of the result, `image_step` after the last.
 INLINE void FN(emit)(CTX, int batch, int m, int n, WORK_T *sums)
 {
     if (m >= ARG(m) || n >= ARG(n)) return;
@@ -14,13 +15,14 @@ INLINE void FN(emit)(CTX, int batch, int m, int n, WORK_T *sums)
 #endif
 #ifdef ADDEND
         WORK_T addend;
-        ADDEND(C_TRANSPOSED ? m : n + i, C_TRANSPOSED ? n + i : m, &addend);
+        const int column = MIN(n + i, ARG(n) - 1);
+        ADDEND(C_TRANSPOSED ? m : column, C_TRANSPOSED ? column : m, &addend);
         sums[i] = FMA(WORK_T, ARG(beta), addend, sums[i]);
 #endif
     }
     const int image = FOLDED ? QUOTIENT(n, ARG(by_width)) : 0;
     const long at = ((long)batch * ARG(m) + m) * ARG(width) + (n - image * ARG(width)) + image * ARG(image_step);
-    FN(finish)(ctx, sums, (uint)batch % ARG(a_batches) * ARG(m) + m, at, STORE_N);
+    FN(finish)(ctx, sums, (uint)batch % ARG(a_batches) * ARG(m) + m, at, LOOPS && !FOLDED ? ARG(n) - n : STORE_N);
 }
 
 #ifdef USE_gemm_total
@@ -39,7 +41,7 @@ KERNEL
 #ifdef A_LOAD
 #define OWN(name) FN(name##_a)
 #define READ SRC
-#define READ_RUN SRC_RUN
+#define PEEK SRC_PEEK
 #define READ_T SRC_T
 #define LOAD_N A_LOAD
 #ifdef SRC_BUFFER
@@ -48,7 +50,7 @@ KERNEL
 #include "core/gemm_read.cl"
 #define OWN(name) FN(name##_b)
 #define READ SRC1
-#define READ_RUN SRC1_RUN
+#define PEEK SRC1_PEEK
 #define READ_T SRC1_T
 #define LOAD_N B_LOAD
 #ifdef SRC1_BUFFER
@@ -124,6 +126,39 @@ KERNEL
         WORK_T sum = sums[at - first];
 #endif
         FN(emit)(ctx, 0, ARG(n) == 1 ? at : 0, ARG(n) == 1 ? 0 : at, &sum);
+    }
+}
+#endif
+
+#ifdef USE_gemm_loops
+// For CPUs, when a product has at most DEPTH terms: the second matrix's panel is kept, and the first is read in place.
+// A work-item has ARG(band) rows of up to SPAN results.
+#define VECTOR_T PASTE(WORK_T, VN)
+
+__attribute__((vec_type_hint(VECTOR_T))) KERNEL
+{
+    CONTEXT;
+    const int strip = QUOTIENT(get_global_id(0), ARG(by_across)), m0 = strip * ARG(band);
+    const int n0 = ((int)get_global_id(0) - strip * ARG(across)) * SPAN, count = MIN(SPAN, ARG(n) - n0);
+    const int vectors = (count + VN - 1) / VN;
+    VECTOR_T panel[DEPTH][SPAN / VN];
+    for (int k = 0; k < ARG(k); k++) {
+        WORK_T *line = (WORK_T *)panel[k];
+        if (B_TRANSPOSED) for (int j = 0; j < vectors * VN; j++) SRC1(k, n0 + MIN(j, count - 1), line + j);
+        else SRC1_RUN(n0, k, vectors * VN, line);
+    }
+    for (int m = m0; m < MIN(m0 + ARG(band), ARG(m)); m++) {
+        for (int j = 0; j < vectors; j++) {
+            VECTOR_T sums = 0;
+            for (int k = 0; k < ARG(k); k++) {
+                WORK_T factor;
+                SRC(A_TRANSPOSED ? m : k, A_TRANSPOSED ? k : m, &factor);
+                sums = fma((VECTOR_T)factor, panel[k][j], sums);
+            }
+            WORK_T run[VN];
+            PASTE(vstore, VN)(sums, 0, run);
+            FN(emit)(ctx, 0, m, n0 + j * VN, run);
+        }
     }
 }
 #endif

@@ -1,5 +1,5 @@
 // Reading a matrix in runs of LOAD_N, which start at multiples of that. Where rows do too, a GPU loads a run at once,
-// without the shifts of SRC_RUN. Needs: OWN(name), READ, READ_RUN, READ_T, LOAD_N, and ROW_AT if it lies in memory.
+// without the shifts of SRC_RUN. Needs: OWN(name), READ, PEEK, READ_T, LOAD_N, and ROW_AT if it lies in memory.
 #if defined(ROW_AT) && LOAD_N > 1 && !LOOPS
 #define WORD_T PASTE(STORED(READ_T), LOAD_N)
 #endif
@@ -24,8 +24,12 @@ INLINE void OWN(read)(CTX, const bool aligned, int x, int y, WORK_T *out)
         return;
     }
 #endif
-    if (LOOPS && LOAD_N > 1) READ_RUN(x, y, LOAD_N, out);
-    else { EACH(i, LOAD_N) READ(x + i, y, out + i); }
+#if LOOPS && LOAD_N > 1
+    WORK_T spare[LOAD_N];
+    PASTE(vstore, LOAD_N)(PASTE(vload, LOAD_N)(0, PEEK(x, y, LOAD_N, spare)), 0, out);
+#else
+    EACH(i, LOAD_N) READ(x + i, y, out + i);
+#endif
 }
 
 // Has a CPU's cache load a run, while other work goes on.
@@ -39,7 +43,7 @@ INLINE void OWN(expect_run)(CTX, int x, int y)
 #undef WORD_T
 #undef OWN
 #undef READ
-#undef READ_RUN
+#undef PEEK
 #undef READ_T
 #undef ROW_AT
 #undef LOAD_N

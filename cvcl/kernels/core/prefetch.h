@@ -1,6 +1,6 @@
-// PREFETCH(address) asks a CPU for a cache line; an invalid address is ignored. On PoCL `prefetch` does nothing.
-#if FLAT_MEMORY && defined(POCL_DEVICE_ADDRESS_BITS)
-#define PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address))
+// PREFETCH(address) asks a CPU for a cache line; an invalid address is ignored. `prefetch` may do nothing.
+#if FLAT_MEMORY && defined(__clang__)
+#define PREFETCH(address) __builtin_prefetch((const char *)(size_t)(address))
 #else
 #define PREFETCH(address)
 #endif

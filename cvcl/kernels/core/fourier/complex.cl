@@ -3,7 +3,7 @@ typedef DST_T Real;
 typedef PASTE(DST_T, 2) Pair;
 #if LANES > 1
 typedef PASTE(DST_T, LANES) Lanes;
-#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#define MULTIPLY_ADD(a, b, c) fma(a, (Lanes)(b), c)
 #else
 typedef DST_T Lanes;
 #define MULTIPLY_ADD(a, b, c) FMA(DST_T, a, b, c)

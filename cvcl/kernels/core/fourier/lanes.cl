@@ -4,21 +4,22 @@
 #include "core/fourier/runs.cl"
 #include "core/fourier/passes.cl"
 
-INLINE void transform(CTX, __local Complex *line, int length)
+// Leaves the spectrum's elements out of order. `backwards`, it starts from that order and ends in the plain one.
+INLINE void transform(CTX, __local Complex *line, int length, const bool backwards)
 {
-    __global const Pair *twiddles = PAIRS(twiddles);
-    for (int span = length, at = 0; span > 1; at++) {
-        const int radix = TABLE(radices)[at];
+    for (int at = 0, behind = 1; at < ARG(passes); at++) {
+        const int radix = TABLE(radices)[backwards ? ARG(passes) - 1 - at : at];
+        const int span = backwards ? behind * radix : length / behind;
+        __global const Pair *twiddles = PAIRS(twiddles) + (length - span);
         switch (radix) {
-        case RADIX0: pass0(line, length, span, twiddles); break;
-        case RADIX1: pass1(line, length, span, twiddles); break;
-        case RADIX2: pass2(line, length, span, twiddles); break;
-        case RADIX3: pass3(line, length, span, twiddles); break;
-        case RADIX4: pass4(line, length, span, twiddles); break;
-        case RADIX5: pass5(line, length, span, twiddles); break;
+        case RADIX0: pass0(line, length, span, twiddles, backwards); break;
+        case RADIX1: pass1(line, length, span, twiddles, backwards); break;
+        case RADIX2: pass2(line, length, span, twiddles, backwards); break;
+        case RADIX3: pass3(line, length, span, twiddles, backwards); break;
+        case RADIX4: pass4(line, length, span, twiddles, backwards); break;
+        case RADIX5: pass5(line, length, span, twiddles, backwards); break;
         }
-        twiddles += span - span / radix;
-        span /= radix;
+        behind *= radix;
     }
 }
 
@@ -42,8 +43,7 @@ INLINE void transpose(Lanes *tile)
 KERNEL
 {
     CONTEXT;
-    __local Complex memory[CAPACITY];
-    __local Complex *line = memory;
+    __local Complex line[CAPACITY];
     const int length = ARG(length), first = get_global_id(0) * LANES;
     const int last = ARG(lines) * ARG(parts) - 1;
     // Lanes past the last line repeat it, and write the same values again.
@@ -65,26 +65,22 @@ KERNEL
         for (int k = 0; k < count; k++) line[start + k] = (Complex){re[k], im[k]};
     }
 
-    for (int turn = 0;; turn++) {
-        transform(ctx, line, length);
+    transform(ctx, line, length, false);
 #ifdef FILTER_T
-        if (turn) break;
-        // A convolution: the conjugate of the product is transformed again.
-        for (int i = 0; i < length; i++) {
-            const Complex value = line[TABLE(order)[i]];
-            line[length + i] = weighted((Complex){value.re, -value.im}, TABLE(filter), i, true);
-        }
-        line += length;
+    // A convolution: the conjugate of the product is transformed again.
+    for (int i = 0; i < length; i++)
+        line[i] = weighted((Complex){line[i].re, -line[i].im}, TABLE(filter), TABLE(elements)[i], true);
+    transform(ctx, line, length, true);
+#define PLACE(i) (i)
 #else
-        break;
+#define PLACE(i) TABLE(order)[i]
 #endif
-    }
 
     const int wanted = SPLIT ? length : ARG(kept);
     for (int start = 0; start < wanted; start += LANES) {
         const int count = MIN(LANES, wanted - start);
         for (int k = 0; k < count; k++) {
-            const Complex value = line[TABLE(order)[start + k]];
+            const Complex value = line[PLACE(start + k)];
             re[k] = value.re, im[k] = value.im;
         }
         if (!BY_ELEMENTS) { PRAGMA(unroll 1) for (int part = 0; part < 2; part++) transpose(tile[part]); }

@@ -102,8 +102,11 @@ INLINE bool fetch_run(CTX, int b, int p, Complex *out)
     const Complex one = held_run(ctx, k, 2 * b);
     const Complex other = quarter_turn(held_run(ctx, k, MIN(2 * b + 1, ARG(height) - 1)));
     *out = FAR_HALF ? mirrored(plus(one, other)) : minus(one, other);
-#else
-    return false;
+#elif defined(READ_half_row) || defined(READ_packed_row)
+    if (!NEAR_HALF && !FAR_HALF) return false;
+    const int k = FAR_HALF ? n - LAST_P : p;
+    *out = source_run(ctx, SRC_CN > 1 ? k : 2 * k - 1, b, true);
+    if (FAR_HALF) *out = mirrored(*out);
 #endif
     return true;
 }
