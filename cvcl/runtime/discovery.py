@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import ctypes
 import os
 import platform
 import shutil
@@ -54,15 +55,20 @@ def _make_room_for_caches() -> None:
 def _platforms() -> list[Any]:
     import pyopencl as cl
 
-    # The .icd file of the `cpu` extra holds a path of its build machine, so the loader is told the real one.
-    intel = Path(sys.prefix, "lib", "libintelocl.so")
-    if intel.exists():
-        names = os.environ.get("OCL_ICD_FILENAMES", "").split(os.pathsep)
-        os.environ["OCL_ICD_FILENAMES"] = os.pathsep.join(dict.fromkeys(filter(None, [*names, str(intel)])))
-    try:
-        return list(cl.get_platforms())
-    except cl.Error:
-        return []
+    found: list[Any] = []
+    with contextlib.suppress(cl.Error):
+        found += cl.get_platforms()
+    # The `cpu` extra's .icd file holds a path of its build machine, and a loader that cv2 has started takes no more
+    # drivers. So this one is asked directly, as a loader would.
+    with contextlib.suppress(OSError):
+        lookup = ctypes.CDLL(str(Path(sys.prefix, "lib", "libintelocl.so"))).clGetExtensionFunctionAddress
+        lookup.restype = ctypes.c_void_p
+        signature = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_uint, ctypes.c_void_p, ctypes.c_void_p)
+        handle = ctypes.c_void_p()
+        signature(lookup(b"clIcdGetPlatformIDsKHR"))(1, ctypes.byref(handle), None)
+        if handle.value:
+            found.insert(0, cl.Platform.from_int_ptr(handle.value))
+    return found
 
 
 def list_devices() -> list[DeviceInfo]:

@@ -1,12 +1,15 @@
 """Starting, forking, failing and exiting, each in an interpreter of its own."""
 
+import importlib.util
 import os
+import random
 import subprocess
 import sys
 import textwrap
 from pathlib import Path
 
 import pytest
+from support import full
 
 import cvcl as cv
 
@@ -17,6 +20,13 @@ import cvcl as cv
 
 def work(value):
     return int(cv.add(np.full((9, 9), value, np.uint8), np.ones((9, 9), np.uint8))[4, 4])
+
+class Countdown:
+    def __len__(self):
+        return 3
+
+    def __getitem__(self, index):
+        return work(2 - index)
 
 def error_of(function, *args):
     try:
@@ -56,6 +66,24 @@ def test_workers_of_a_parent_that_only_imported(run, method):
         print(pool.map(work, range(6)), work(9))
     """
     assert run(body) == "[1, 2, 3, 4, 5, 6] 10"
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="PyTorch is not installed")
+@pytest.mark.parametrize(
+    ("method", "started", "expected"), [("fork", 0, "[3, 2, 1]"), ("spawn", 1, "[3, 2, 1]"), ("fork", 1, "'spawn'")]
+)
+def test_pytorch_loader_workers(run, method, started, expected):
+    body = f"""
+    from torch.utils.data import DataLoader
+    if {started}:
+        work(0)
+    loader = DataLoader(Countdown(), None, num_workers=2, multiprocessing_context="{method}")
+    try:
+        print([list(loader) for epoch in range(2)][-1])
+    except cv.error as failure:
+        print(failure)
+    """
+    assert expected in run(body)
 
 
 @pytest.mark.parametrize("leave", ["os._exit", "sys.exit"])
@@ -116,6 +144,20 @@ def test_a_broken_driver_and_a_doubled_one_do_no_harm(run, tmp_path):
     assert run("print(work(1), len(cv.ocl.devices()))", OCL_ICD_VENDORS=str(tmp_path)) == f"2 {len(cv.ocl.devices())}"
 
 
+def test_the_cpu_extra_is_found_after_cv2_has_started_opencl(run, tmp_path):
+    listed = [Path(sys.prefix, "lib", "libintelocl.so"), *map(Path, os.environ.get("OCL_ICD_FILENAMES", "").split(":"))]
+    driver = next((each for each in listed if each.name == "libintelocl.so" and each.exists()), None)
+    if not driver:
+        pytest.skip("Intel's CPU runtime is not installed")
+    body = f"""
+    import cv2
+    cv2.ocl.haveOpenCL()
+    sys.prefix = "{driver.parents[1]}"
+    print(work(1))
+    """
+    assert run(body, OCL_ICD_VENDORS=str(tmp_path), OCL_ICD_FILENAMES="", CVCL_DEVICE="intel") == "2"
+
+
 def test_an_unknown_device_lists_the_known(run):
     printed = run("print(error_of(work, 1))", CVCL_DEVICE="no such card")
     assert "CVCL_DEVICE is 'no such card'; expected one of 0 (" in printed
@@ -128,17 +170,33 @@ def test_a_home_that_cannot_be_written(run, tmp_path):
     assert run("os.environ.pop('POCL_CACHE_DIR', None)\nprint(work(1))", HOME=home, XDG_CACHE_HOME=home) == "2"
 
 
-def test_damaged_caches(run, tmp_path):
+DAMAGES = {
+    "cut": lambda data: data[: len(data) // 2],
+    "emptied": lambda data: b"",
+    "zeroed": lambda data: bytes(len(data)),
+    "garbage": lambda data: random.Random(0).randbytes(len(data)),
+    "hole": lambda data: data[:4096] + bytes(len(data[4096:8192])) + data[8192:],
+}
+
+
+@pytest.mark.parametrize("damage", ["cut", *map(full, list(DAMAGES)[1:])])
+@pytest.mark.parametrize("files", ["*", "*.so", full("*.bc"), full("*.sqlite")])
+def test_a_damaged_cache_is_built_again(run, tmp_path, files, damage):
     home = tmp_path / "home"
-    environment = {"HOME": str(home), "XDG_CACHE_HOME": str(home / "cache")}
-    body = "os.environ.pop('POCL_CACHE_DIR', None)\nprint(error_of(work, 1) or work(1))"
+    environment = {"HOME": str(home), "XDG_CACHE_HOME": str(home / "cache"), "PYOPENCL_NO_CACHE": ""}
+    body = "del os.environ['PYOPENCL_NO_CACHE']\nos.environ.pop('POCL_CACHE_DIR', None)\nprint(work(1))"
+
+    def contents():
+        return {path: path.read_bytes() for path in home.rglob("*") if path.is_file() and path.stat().st_size}
+
     assert run(body, **environment) == "2"
-    for path in home.rglob("*"):
-        # PoCL aborts on a damaged file of its own, before cvcl can say anything.
-        if path.is_file() and "pocl" not in path.parts:
-            path.write_bytes(path.read_bytes()[:100])
-    printed = run(body, **environment)
-    assert printed == "2" or "cache is damaged" in printed
+    for path, data in contents().items():
+        if path.match(files):
+            path.write_bytes(DAMAGES[damage](data))
+    assert run(body, **environment) == "2"
+    mended = contents()
+    assert run(body, **environment) == "2"
+    assert contents().keys() == mended.keys(), "a warm start built kernels"
 
 
 def test_umats_of_two_devices_are_refused(run):
