@@ -100,6 +100,7 @@ def sampled(
         tables={**tables, "lanczos": _LANCZOS} if taps == 8 else tables,
         taps=taps * taps,
         has_run=loops or taps < 4,
+        roams=True,
         reach=(1, 0) if loops else (0, taps),
         cost=8 + 4 * taps * taps,
     )
