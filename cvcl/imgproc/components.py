@@ -30,8 +30,8 @@ CC_STAT_LEFT, CC_STAT_TOP, CC_STAT_WIDTH, CC_STAT_HEIGHT, CC_STAT_AREA, CC_STAT_
 # A forest's rows, columns, and whether it is paired.
 _Kind: TypeAlias = tuple[int, int, bool]
 _TALLY_WORDS = 9
-# The words across and down that one work-item tallies.
-_WIDE_TILE, _LOOPS_TILE = (1, 16), (2, 256)
+# The words across and down that one work-item tallies, and the components whose tallies it holds at once.
+_WIDE_TILE, _LOOPS_TILE = (1, 16, 1), (2, 256, 128)
 
 
 def _numbered(image: Value, connectivity: int, paired: bool) -> Value:
@@ -48,14 +48,14 @@ def _labels(numbered: Value, kind: _Kind, dtype: DType) -> Value:
 def _tables(numbered: Value, kind: _Kind, capacity: int) -> tuple[Value, ...]:
     """Room for the stats of `capacity` labels, and for the bits of their centroids."""
     forest, schedule = Forest(numbered.device, *kind), schedule_for(numbered.device)
-    width, height = _WIDE_TILE if schedule.wide else _LOOPS_TILE
+    width, height, recent = _WIDE_TILE if schedule.wide else _LOOPS_TILE
     tallies = whole(
         "imgproc/regions/statistics.cl:statistics",
         shape=(capacity, _TALLY_WORDS),
         dtype=types.S32,
         grid=(-(-forest.across // width) * -(-forest.rows // height),),
         group=(schedule.group,),
-        macros=forest.macros | {"TILE_WIDTH": width, "TILE_HEIGHT": height},
+        macros=forest.macros | {"TILE_WIDTH": width, "TILE_HEIGHT": height, "RECENT": recent},
         args=forest.args,
         tables={"forest": numbered},
         update=cleared(numbered, (capacity, _TALLY_WORDS), capacity),

@@ -92,9 +92,10 @@ KERNEL
 INLINE LANE_T FN(metric)(CTX, LANE_T dx, LANE_T dy)
 {
 #if FORMS
-    dx = MAX(dx, -dx);
-    const LANE_T most = MAX(dx, dy), least = MIN(dx, dy), first = ARG(weights)[0] * most + ARG(weights)[1] * least;
-    const LANE_T second = FORMS > 1 ? ARG(weights)[2] * most + ARG(weights)[3] * least : first;
+    dx = fabs(dx);
+    const LANE_T most = MAX(dx, dy), least = MIN(dx, dy);
+#define FORM(k) fma(most, (LANE_T)ARG(weights)[2 * (k)], ARG(weights)[2 * (k) + 1] * least)
+    const LANE_T first = FORM(0), second = FORM(FORMS / 2);
     return MAX(first, second);
 #else
     return dx * dx + dy * dy;

@@ -34,15 +34,16 @@ INLINE void FN(flush)(CTX, const Tally *tally)
     }
 }
 
-// A work-item tallies a tile of words in private, for the background and for the component that it met last, so that
-// large regions cost few atomics.
+// A work-item tallies a tile of words in private, for the background and for RECENT components that it met lately, so
+// that most segments cost no atomics.
 KERNEL
 {
     CONTEXT;
     const int item = get_global_id(0), tiles = (ARG(across) + TILE_WIDTH - 1) / TILE_WIDTH;
     const int top = item / tiles * TILE_HEIGHT, left = item % tiles * TILE_WIDTH;
-    Tally background, last;
-    FN(restart)(&background, 0), FN(restart)(&last, 0);
+    Tally background, recent[RECENT];
+    FN(restart)(&background, 0);
+    for (int k = 0; k < RECENT; k++) FN(restart)(recent + k, 0);
     for (int y = top; y < MIN(top + TILE_HEIGHT, ARG(rows)); y++) {
         for (int column = left; column < MIN(left + TILE_WIDTH, ARG(across)); column++) {
             const int x = column * 32;
@@ -51,10 +52,12 @@ KERNEL
             if (zeros) FN(add)(ctx, &background, zeros, x, y);
             for (uint rest = word; rest; rest = later_segments(rest)) {
                 const int label = ~TABLE(forest)[PLACE(NODE(column, lowest_bit(rest), y))];
-                if (label != last.label) FN(flush)(ctx, &last), FN(restart)(&last, label);
-                FN(add)(ctx, &last, rest ^ later_segments(rest), x, y);
+                Tally *tally = recent + (uint)label % RECENT;
+                if (label != tally->label) FN(flush)(ctx, tally), FN(restart)(tally, label);
+                FN(add)(ctx, tally, rest ^ later_segments(rest), x, y);
             }
         }
     }
-    FN(flush)(ctx, &background), FN(flush)(ctx, &last);
+    FN(flush)(ctx, &background);
+    for (int k = 0; k < RECENT; k++) FN(flush)(ctx, recent + k);
 }
