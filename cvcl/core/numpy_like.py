@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from cvcl.core import dlpack, indexing, numpy_ops
 from cvcl.engine import types
-from cvcl.engine.array import Array, Image, wrap
-from cvcl.engine.dispatch import mapped
-from cvcl.engine.layout import Layout, crop_of
+from cvcl.engine.array import Array, Image, cropped, wrap
+from cvcl.engine.layout import Layout, items_of
 from cvcl.engine.pixels import download, exposed
+from cvcl.engine.playing import mapped
 from cvcl.engine.types import DType
 
 
@@ -45,10 +45,11 @@ class NumpyLike(Array, NDArrayOperatorsMixin):
         return self.transpose()
 
     def __len__(self) -> int:
-        return len(indexing.ghost(self._layout))
+        shape = self._layout.form.shape
+        return shape[0] if shape else len(indexing.ghost(self._layout))
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(download(self)) if self.ndim < 2 else (self[at] for at in range(self.shape[0]))
+        return iter(download(self)) if self.ndim < 2 else map(self._view, items_of(self._layout))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -80,21 +81,24 @@ class NumpyLike(Array, NDArrayOperatorsMixin):
 
     def __getitem__(self, key: Any) -> Image:
         whole = self._layout
-        # A view of an ndarray knows no parent, so neither does its stand-in's.
-        parent = None if self._on_host else self._parent or whole
         if type(key) is tuple and len(key) == 2 and whole.is_image:
+            # The commonest index, many times quicker than through numpy.
             down, across = key
             if type(down) is slice and type(across) is slice:
-                rows, cols = down.indices(whole.height), across.indices(whole.width)
-                if rows[2] == cols[2] == 1 and rows[0] < rows[1] and cols[0] < cols[1]:
-                    return wrap(self._on_host, self._storage, crop_of(whole, rows, cols), parent)
+                top, bottom, ystep = down.indices(whole.form.rows)
+                left, right, xstep = across.indices(whole.form.cols)
+                if ystep == xstep == 1 and top < bottom and left < right:
+                    return cropped(
+                        self, whole.offset + top * whole.ystep + left * whole.xstep, bottom - top, right - left
+                    )
         basic = indexing.basic_key(key)
         if basic is None:
             return download(self)[mapped(key, _on_host)]
         layout, is_rectangle = indexing.indexed(whole, basic)
         if not layout.strides and Ellipsis not in basic:
             return download(self._view(layout))[()]
-        return wrap(self._on_host, self._storage, layout, parent if is_rectangle else None)
+        parent = self._parent or whole if is_rectangle and not self._on_host else None
+        return wrap(self._on_host, self._storage, layout, parent)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         basic = indexing.basic_key(key)

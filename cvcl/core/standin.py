@@ -21,6 +21,8 @@ class StandIn(NumpyLike, on_host=True):
     __slots__ = ()
 
     def __getattr__(self, name: str) -> Any:
+        if name in ("_layout", "_window"):
+            return self._missing(name)
         if name.startswith("_") or not hasattr(np.ndarray, name):
             raise AttributeError(f"'numpy.ndarray' object has no attribute {name!r}")
         if name in _FROM_LAYOUT:

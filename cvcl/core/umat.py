@@ -169,7 +169,8 @@ class UMat(NumpyLike, on_host=False):
         x, y, cols, rows = rectangle_in(parent, self._layout)
         top, bottom = sorted(min(max(edge, 0), parent.form.rows) for edge in (y - dtop, y + rows + dbottom))
         left, right = sorted(min(max(edge, 0), parent.form.cols) for edge in (x - dleft, x + cols + dright))
-        self._layout, self._parent = wrap(False, self._storage, parent)[top:bottom, left:right]._layout, parent
+        moved = wrap(False, self._storage, parent)[top:bottom, left:right]
+        self._layout, self._window, self._parent = moved._layout, moved._window, parent
         return self
 
     def __repr__(self) -> str:

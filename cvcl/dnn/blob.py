@@ -97,14 +97,15 @@ _blobs = Fused(lambda image, args: run(_blob, (image,), args))
 def _from_crops(images: Sequence[Any], args: tuple[Any, ...]) -> Array | None:
     """The usual case, from one plan. For uint8, INTER_LINEAR also gives the bits of resize's copy and halving."""
     _, size, _, _, crop, _, interpolation = args
-    first, sides = images[0], _size(size)
-    if not (sides and isinstance(first, Array) and first._layout.form.dtype == U8 and (crop, interpolation) == _USUAL):
+    first = images[0]._window[0].form if isinstance(images[0], Array) else None
+    sides = _size(size)
+    if not (sides and first and first.dtype == U8 and (crop, interpolation) == _USUAL):
         return None
     cols, rows = sides
     # Of neither the result's size nor twice it, for which resize has other kernels.
-    example = form_of(first._storage.device, image_shape(2 * rows + 1, 2, first._layout.form.cn), U8)
+    example = form_of(first.device, image_shape(2 * rows + 1, 2, first.cn), U8)
 
-    def steps(widths: list[int], heights: list[int]) -> Iterable[bytes]:
+    def steps(widths: Sequence[int], heights: Sequence[int]) -> Iterable[bytes]:
         return map(add, map(linear_step, widths, repeat(cols)), map(linear_step, heights, repeat(rows)))
 
     return run_alike(_blob, args, example, images, steps)

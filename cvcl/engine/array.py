@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, TypeGuard
 
 import numpy as np
@@ -24,17 +25,32 @@ _SMALL_BYTES = 8192
 class Array:
     """A layout over a storage. `core` supplies the two concrete classes: UMat, and the stand-in for an ndarray."""
 
-    __slots__ = ("__weakref__", "_layout", "_parent", "_storage")
+    __slots__ = ("__weakref__", "_layout", "_parent", "_storage", "_window")
 
     _storage: Storage
     _layout: Layout
     _parent: Layout | None
+    # A crop starts with this in place of its layout: an image's layout, and the crop's offset, rows and columns.
+    _window: tuple[Layout, int, int, int]
     _on_host: ClassVar[bool] = False
 
     def __init_subclass__(cls, on_host: bool | None = None) -> None:
         if on_host is not None:
             cls._on_host = on_host
             CLASSES[on_host] = cls
+
+    def _missing(self, name: str) -> Any:
+        """Make a crop's layout on first use: that takes longer than all else that a batch does with it."""
+        if name == "_window":
+            layout = self._layout
+            return layout, layout.offset, layout.form.rows, layout.form.cols
+        if name != "_layout":
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}", name=name, obj=self)
+        self._layout = layout = _cropped(*object.__getattribute__(self, "_window"))
+        return layout
+
+    if not TYPE_CHECKING:
+        __getattr__ = _missing
 
 
 # By whether it stands in for an ndarray.
@@ -50,6 +66,22 @@ def wrap(on_host: bool, storage: Storage, layout: Layout, parent: Layout | None 
     return array
 
 
+def cropped(array: Array, offset: int, rows: int, cols: int) -> Any:
+    """A rectangle of an image, which starts at this offset in its buffer."""
+    on_host, whole = array._on_host, array._layout
+    crop = _new(CLASSES[on_host])
+    crop._storage = array._storage
+    crop._window = whole, offset, rows, cols
+    # A view of an ndarray knows no parent, so neither does its stand-in's.
+    crop._parent = None if on_host else array._parent or whole
+    return crop
+
+
+@lru_cache(1024)
+def _cropped(whole: Layout, offset: int, rows: int, cols: int) -> Layout:
+    return whole.view((rows, cols, *whole.form.shape[2:]), whole.strides, offset - whole.offset)
+
+
 def allocated(layout: Layout) -> Storage:
     device, size = layout.form.device, size_class(layout.form.nbytes)
     return Storage(device, layout.form.nbytes, size, device.pool.take(size))
@@ -61,7 +93,7 @@ def can_borrow(host: object, device: Device) -> TypeGuard[NDArray[Any]]:
     return bool(usable and host.size and host.flags.aligned)  # type: ignore[attr-defined]
 
 
-def borrowed(host: NDArray[Any], device: Device, on_host: bool) -> Any:
+def _borrowed(host: NDArray[Any], device: Device, on_host: bool) -> Any:
     storage, offset = device.transfers.borrow(host)
     return wrap(on_host, storage, layout_of(form_of(device, host.shape, host.dtype), host.strides, offset))
 
@@ -72,10 +104,15 @@ def uploaded(host: object, device: Device, name: str) -> Any:
     return wrap(False, standin._storage, standin._layout)
 
 
+def resident(host: object, device: Device, name: str) -> Any:
+    """A UMat over an ndarray's own memory, or else with a copy of it."""
+    return _borrowed(host, device, False) if can_borrow(host, device) else uploaded(host, device, name)
+
+
 def adopt(host: object, device: Device, name: str, own: bool = False) -> Any:
     """Return a stand-in for an ndarray. It reads the ndarray when a kernel needs it, or with `own`, now."""
     if not own and can_borrow(host, device):
-        return borrowed(host, device, True)
+        return _borrowed(host, device, True)
     if not isinstance(host, np.ndarray):
         raise bad(name, Text("None" if host is None else f"of type {type(host).__name__}"), "an ndarray or a UMat")
     dtype = host.dtype.newbyteorder("=") if not host.dtype.isnative else host.dtype

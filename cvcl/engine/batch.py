@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from cvcl.engine.array import CLASSES, Array, allocated, wrap
-from cvcl.engine.layout import OFFSET, VIEW, Crop, Form, Layout, form_of, moved_block
+from cvcl.engine.layout import OFFSET, VIEW, Form, Layout, form_of, items_of, layout_of, moved_block
 from cvcl.engine.plan import Job, plan_for
 from cvcl.engine.recipe import Builder, recipe_for
 from cvcl.engine.steps import Step
@@ -34,23 +34,18 @@ def run_batch(body: Callable[..., Any], images: Any, rest: Sequence[Any], kwargs
         layout = images._layout
         if len(layout.strides) < 3:
             raise bad("images", Text(f"of shape {layout.form.shape}"), "(N, H, W) or (N, H, W, C)")
-        first = layout.view(layout.form.shape[1:], layout.strides[1:])
-        offsets = (at * layout.strides[0] for at in range(layout.form.shape[0]))
-        images = [wrap(images._on_host, images._storage, first.moved(offset)) for offset in offsets]
+        images = [wrap(images._on_host, images._storage, each) for each in items_of(layout)]
     if not len(images):
         raise bad("images", Text("empty"), "at least one image")
     for each in (*rest, *kwargs.values()):
         if isinstance(each, list) and len(each) != len(images):
             raise bad("a list argument", Text(f"{len(each)} long"), f"one value for each of the {len(images)} images")
 
-    def own(argument: Any) -> Any:
-        return argument if isinstance(argument, list) else [argument] * len(images)
+    def named(at: int) -> dict[str, Any]:
+        return {name: each[at] if isinstance(each, list) else each for name, each in kwargs.items()}
 
-    if kwargs:
-        named = [dict(zip(kwargs, each, strict=True)) for each in zip(*map(own, kwargs.values()), strict=True)]
-        results = [body(*each, **more) for more, *each in zip(named, images, *map(own, rest), strict=True)]
-    else:
-        results = list(map(body, images, *map(own, rest)))
+    rows = zip(images, *[each if isinstance(each, list) else [each] * len(images) for each in rest], strict=True)
+    results = [body(*row, **named(at)) if kwargs else body(*row) for at, row in enumerate(rows)]
     writes: list[list[Write]] = [[] for _ in results]
     stacked = _stacked(results, writes)
     # Jobs are not cached: each image's numbers are likely new.
@@ -72,19 +67,22 @@ def _stacked(results: Sequence[Any], writes: list[list[Write]]) -> Any:
     shape = (len(results) * form.shape[0], *form.shape[1:]) if len(form.shape) == 4 else (len(results), *form.shape)
     layout = form_of(form.device, shape, form.dtype).packed
     storage = allocated(layout)
+    on_host = True
     for at, result in enumerate(results):
-        own = result._layout.form if isinstance(result, Array) else None
-        if own is not form and (own is None or (own.shape, own.dtype) != (form.shape, form.dtype)):
-            got = Text(f"{own.dtype} {own.shape}" if own else "not an array")
+        if not isinstance(result, Array):
+            raise bad(f"the result for image {at}", Text("not an array"), f"{form.dtype} {form.shape}, as for image 0")
+        own = result._layout.form
+        if own is not form and (own.shape, own.dtype) != (form.shape, form.dtype):
+            got = Text(f"{own.dtype} {own.shape}")
             raise bad(f"the result for image {at}", got, f"{form.dtype} {form.shape}, as for image 0")
         made = result._storage.node
         if made is None or result._layout is not made[0].recipe.graph.results[made[1]][0]:
             # The copy of a view, perhaps (C, H, W) of an image, is a stage that knows how to store it.
-            result = result.copy()
-            made = result._storage.node
+            made = results[at].copy()._storage.node
         written = made[0].recipe.graph.written[made[1]]
-        writes[at].append((made, storage, written.moved(at * form.nbytes)))
-    return wrap(all(each._on_host for each in results), storage, layout)
+        writes[at].append((made, storage, layout_of(written.form, written.strides, at * form.nbytes)))
+        on_host = on_host and result._on_host
+    return wrap(on_host, storage, layout)
 
 
 def run_alike(
@@ -92,7 +90,7 @@ def run_alike(
     args: tuple[Any, ...],
     example: Form,
     images: Sequence[Any],
-    numbers: Callable[[list[int], list[int]], Iterable[bytes]],
+    numbers: Callable[[Sequence[int], Sequence[int]], Iterable[bytes]],
 ) -> Array | None:
     """Stack a builder's 4-D results for UMats of any sizes, from one plan; None if they are not all like `example`.
 
@@ -102,17 +100,10 @@ def run_alike(
     if state.tape is not None or set(map(type, images)) != {CLASSES[False]}:
         return None
     storages = [each._storage for each in images]
-    layouts = [each._layout for each in images]
-    wholes = [each.whole if type(each) is Crop else each for each in layouts]
-    widths, heights = [each.width for each in layouts], [each.height for each in layouts]
-    if (
-        min(widths + heights) < 2
-        or any(each.buffer is None for each in set(storages))
-        or not all(
-            each.is_image and each.access == example.packed.access and each.form.device is example.device
-            for each in set(wholes)
-        )
-    ):
+    wholes, offsets, heights, widths = zip(*[each._window for each in images], strict=True)
+    device, access = example.device, example.packed.access
+    alike = all(each.is_image and each.access == access and each.form.device is device for each in set(wholes))
+    if not alike or min(widths + heights) < 2 or any(each.buffer is None for each in set(storages)):
         return None
     recipe = recipe_for(build, args, example)
     graph = recipe.graph
@@ -122,10 +113,8 @@ def run_alike(
     (launch,) = plan.launches
     layout = form_of(form.device, (len(images), *form.shape[1:]), form.dtype).packed
     storage = allocated(layout)
-    views = [
-        VIEW.pack(own.offset, whole.ystep, whole.xstep, whole.cstep, own.width, own.height)
-        for own, whole in zip(layouts, wholes, strict=True)
-    ]
+    xstep, cstep = example.packed.xstep, example.packed.cstep
+    views = map(VIEW.pack, offsets, [each.ystep for each in wholes], repeat(xstep), repeat(cstep), widths, heights)
     columns = [
         views,
         numbers(widths, heights),
@@ -158,7 +147,7 @@ def _run_together(jobs: list[_Work]) -> None:
                 execute(*job)
             continue
         plans = {job.plan for job, _ in group}
-        most = min(_MAX_TEMPORARY_BYTES // max(sum(plan.temporaries) + 1 for plan in plans) + 1, _MAX_IMAGES)
+        most = _MAX_TEMPORARY_BYTES // max(sum(plan.temporaries) + 1 for plan in plans) + 1
         for start in range(0, len(group), most):
             _launch_all(steps, group[start : start + most])
 
@@ -180,14 +169,16 @@ def _launch(step: Step, blocks: list[bytes], used: list[Storage], size: int) -> 
     device = step.device
     limit = max(count for count in _CHOICES if 8 * (count + 2) <= device.max_argument_bytes)
     each = len(used) // len(blocks)
-    while blocks:
-        distinct = list(dict.fromkeys(used))
-        count = min(len(blocks) if len(distinct) <= limit else used.index(distinct[limit]) // each, _MAX_IMAGES)
-        now = used[: count * each]
+    start, ahead = 0, _MAX_IMAGES
+    while start < len(blocks):
+        now = used[start * each : (start + ahead) * each]
+        distinct = list(dict.fromkeys(now))
+        count = (len(now) if len(distinct) <= limit else now.index(distinct[limit])) // each
+        del now[count * each :]
         choices = dict(zip(dict.fromkeys(now), _NUMBERS, strict=False))
         # A row of the table is an image's block, and then its choices.
         rows = [b""] * (count * (each + 1))
-        rows[:: each + 1] = blocks[:count]
+        rows[:: each + 1] = blocks[start : start + count]
         for at in range(each):
             rows[at + 1 :: each + 1] = map(choices.__getitem__, now[at::each])
         buffers = list(map(buffer_of, choices))
@@ -195,4 +186,5 @@ def _launch(step: Step, blocks: list[bytes], used: list[Storage], size: int) -> 
         table, offset = device.transfers.constant(b"".join(rows))
         buffers += [*buffers[:1] * (taken - len(buffers)), table.buffer]
         device.launch(step.kernel(taken), buffers, OFFSET.pack(offset), (size, count), (step.group, 1))
-        blocks, used = blocks[count:], used[count * each :]
+        # Looking no further than this keeps the time in proportion to the images.
+        start, ahead = start + count, min(2 * count, _MAX_IMAGES)

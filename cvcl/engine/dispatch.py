@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import operator
 import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
@@ -18,12 +17,11 @@ from cvcl.engine.array import (
     Array,
     Image,
     adopt,
-    borrowed,
     can_borrow,
     handed_over,
     is_plain,
+    resident,
     snapshot,
-    uploaded,
     wrap,
     write_back,
 )
@@ -31,8 +29,9 @@ from cvcl.engine.graph import Value, copied
 from cvcl.engine.layout import Layout
 from cvcl.engine.pixels import download, exposed, stored
 from cvcl.engine.plan import Job
+from cvcl.engine.playing import played
 from cvcl.engine.recipe import Builder, Graph, hashable, recipe_for
-from cvcl.engine.tape import MAX_DEPTH, NeedsValues, Node, Ref, Tape, readers_of, realise, ref_of, state
+from cvcl.engine.tape import MAX_DEPTH, Deferred, NeedsValues, Node, Ref, Tape, readers_of, realise, ref_of, state
 from cvcl.errors import Text, bad, error
 from cvcl.runtime import selection
 from cvcl.runtime.memory import Storage
@@ -43,15 +42,8 @@ if TYPE_CHECKING:
 R = TypeVar("R")
 
 
-class _Absent:
-    """An optional array that was not given."""
-
-    _layout = _storage = None
-    _on_host = False
-
-
-ABSENT: Any = _Absent()
-_FINAL = (int, float, type(None))
+# An optional array that was not given.
+ABSENT: Any = object()
 _MAX_SHORTCUTS = 1024
 # Plain calls that were seen before.
 _shortcuts: OrderedDict[tuple[Any, ...], tuple[Job, Graph]] = OrderedDict()
@@ -70,26 +62,21 @@ def run(build: Builder, arrays: Sequence[Image], args: tuple[Any, ...] = (), dst
     tape = state.tape
     if tape is not None:
         return _record(tape, build, arrays, args, dst)
-    key = [build, args]
+    key: list[Any] = [build, args]
     buffers = []
-    try:
-        for array in arrays:
+    umat = CLASSES[False]
+    for array in arrays:
+        if type(array) is umat and (buffer := array._storage.buffer) is not None:
             key.append(array._layout)
-            if array is not ABSENT:
-                buffer = array._storage.buffer
-                if buffer is None or array._on_host:
-                    return _run_once(build, arrays, args, dst)
-                buffers.append(buffer)
-        if dst is not None:
-            target = dst._storage.buffer
-            if target is None or dst._on_host:
-                return _run_once(build, arrays, args, dst)
-            key += dst._layout, *[buffer is target for buffer in buffers], None
-    except AttributeError:
-        # An ndarray, or several destinations.
-        key.clear()
-    if not key:
-        return _run_on_hosts(build, arrays, args, dst)
+            buffers.append(buffer)
+        elif array is ABSENT:
+            key.append(None)
+        else:
+            return _run_on_hosts(build, arrays, args, dst)
+    if dst is not None:
+        if type(dst) is not umat or (target := dst._storage.buffer) is None:
+            return _run_on_hosts(build, arrays, args, dst)
+        key += dst._layout, *[buffer is target for buffer in buffers], None
     signature = tuple(key)
     try:
         shortcut = _shortcuts.get(signature)
@@ -103,15 +90,15 @@ def run(build: Builder, arrays: Sequence[Image], args: tuple[Any, ...] = (), dst
         buffers.append(target)
         job.run(buffers)
         return dst
-    results = []
+    results: tuple[Any, ...] = ()
     for layout, size in graph.results:
         form = layout.form
         device = form.device
         buffer = device.pool.take(size)
         buffers.append(buffer)
-        results.append(wrap(False, Storage(device, form.nbytes, size, buffer), layout))
+        results += (wrap(False, Storage(device, form.nbytes, size, buffer), layout),)
     job.run(buffers)
-    return results[0] if graph.single else tuple(results)
+    return results[0] if graph.single else results
 
 
 def _shortcut(
@@ -158,16 +145,13 @@ def _run_on_hosts(build: Builder, arrays: Sequence[Any], args: tuple[Any, ...], 
     on_host = True
     for array in arrays if dst is None else (*arrays, dst):
         if isinstance(array, Array):
-            if array._on_host:
+            if array._on_host or array._storage.buffer is None:
                 return _run_once(build, arrays, args, dst)
-            on_host = False
+            # It may be of a subclass.
+            array, on_host = wrap(False, array._storage, array._layout), False
         elif array is not ABSENT:
             if id(array) not in lent:
-                lent[id(array)] = (
-                    borrowed(array, device, False)
-                    if can_borrow(array, device)
-                    else uploaded(array, device, _name(build, len(umats)))
-                )
+                lent[id(array)] = resident(array, device, _name(build, len(umats)))
             array = lent[id(array)]
         umats.append(array)
     target = None if dst is None else umats.pop()
@@ -238,66 +222,9 @@ def _run_once(build: Builder, arrays: Sequence[Any], args: tuple[Any, ...], dst:
     return played(tape, _record, (tape, build, arrays, args, dst))
 
 
-def tangled(arrays: Sequence[NDArray[Any]]) -> bool:
-    """Whether two different ndarrays among these may lie in the same memory."""
-    return any(a is not b and np.may_share_memory(a, b) for a, b in itertools.combinations(arrays, 2))
-
-
-def played(tape: Tape, body: Callable[..., Any], args: Sequence[Any]) -> Any:
-    """Record `body`, compute all that outlives it, and give stand-ins among its results back as ndarrays."""
-    state.tape = tape
-    try:
-        try:
-            result = body(*args)
-        finally:
-            # Also after an error: a UMat that the body stored somewhere must hold its pixels.
-            if waiting := tape.waiting():
-                realise(waiting)
-        return result if type(result) in _FINAL or type(result) is CLASSES[False] else _exported(result, tape)
-    finally:
-        state.tape = None
-        if tape.hosts:
-            _give_back(tape)
-
-
-def _give_back(tape: Tape) -> None:
-    """Bring the ndarray arguments up to date. Kernels must be done with their memory before their owner goes on."""
-    lender = None
-    for standin in tape.hosts.values():
-        if standin._storage.size:
-            write_back(standin)
-        else:
-            lender = standin._storage.device
-    if lender is not None:
-        lender.finish()
-
-
-def mapped(result: Any, change: Callable[[Any], Any]) -> Any:
-    """Apply `change` to a result, or to each item in its tuples, lists and dicts."""
-    if isinstance(result, (tuple, list)):
-        items = [mapped(each, change) for each in result]
-        if all(map(operator.is_, items, result)):
-            return result
-        return type(result)(*items) if hasattr(result, "_fields") else type(result)(items)
-    if type(result) is dict:
-        return {key: mapped(each, change) for key, each in result.items()}
-    return change(result)
-
-
-def _exported(result: Any, tape: Tape) -> Any:
-    """Replace the stand-ins in a result with ndarrays."""
-
-    def export(each: Any) -> Any:
-        if not isinstance(each, Array) or not each._on_host:
-            return each
-        return each._storage.host if tape.hosts.get(id(each._storage.host)) is each else exposed(each)
-
-    return export(result) if isinstance(result, Array) else mapped(result, export)
-
-
 def _record(tape: Tape, build: Builder, arrays: Sequence[Any], args: tuple[Any, ...], dst: Any) -> Any:
     refs: list[Ref] = []
-    key = [build, args]
+    key: list[Any] = [build, args]
     depth, on_host = 0, True
     for array in arrays:
         if type(array) is CLASSES[False]:
@@ -326,16 +253,19 @@ def _record(tape: Tape, build: Builder, arrays: Sequence[Any], args: tuple[Any, 
         recipe = recipe_for(build, hashable(args), *key[2:])
     node = Node(recipe, refs, depth + 1)
     graph = recipe.graph
-    if dst is None and graph.single:
-        return _pending(tape, node, 0, on_host) if graph.outputs else None
-
-    dsts = [dst] if graph.single else list(dst or ())
-    dsts += [None] * (len(graph.outputs) - len(dsts))
-    on_host = on_host and not any(isinstance(each, Array) and not each._on_host for each in dsts)
-    results = [_pending(tape, node, which, on_host) for which in range(len(graph.outputs))]
-    for which, each in enumerate(dsts[: len(results)]):
-        if each is not None and _deliver(tape, results[which], each):
-            results[which] = each
+    if dst is not None:
+        dsts = [dst] if graph.single else list(dst)
+        on_host = on_host and not any(isinstance(each, Array) and not each._on_host for each in dsts)
+    results: list[Any] = []
+    for layout, size in graph.results:
+        form = layout.form
+        storage = Storage(form.device, form.nbytes, size, None, (node, len(results)))
+        tape.pending.append(weakref.ref(storage))
+        results.append(wrap(on_host, storage, layout))
+    if dst is not None:
+        for which, each in enumerate(dsts[: len(results)]):
+            if each is not None and _deliver(tape, results[which], each):
+                results[which] = each
     return (results[0] if results else None) if graph.single else tuple(results)
 
 
@@ -345,14 +275,6 @@ def _readable(tape: Tape, array: Any, build: Builder, position: int, given: Sequ
         known = tape.hosts.get(id(array))
         array = known if known is not None else snapshot(array, device_of(given), _name(build, position))
     return array if array._storage.exposed is None else snapshot(exposed(array), array._storage.device, "array")
-
-
-def _pending(tape: Tape, node: Node, which: int, on_host: bool) -> Any:
-    layout, size = node.recipe.graph.results[which]
-    form = layout.form
-    storage = Storage(form.device, form.nbytes, size, None, (node, which))
-    tape.pending.append(weakref.ref(storage))
-    return wrap(on_host, storage, layout)
 
 
 def _deliver(tape: Tape, result: Array, dst: Any) -> bool:
@@ -416,22 +338,6 @@ def _deliver_to_host(tape: Tape, result: Array, dst: NDArray[Any]) -> None:
 def copy_of(src: Value) -> Value:
     """The builder of a plain copy, which keeps the shape as it is."""
     return copied(src)
-
-
-class Deferred:
-    """Stands for a number in a body that is being frozen. It may be returned, and nothing else."""
-
-    def __init__(self, array: Array, finish: Callable[[NDArray[Any]], Any]) -> None:
-        self.array = array
-        self.finish = finish
-
-    def _refuse(self, *_: object) -> Any:
-        raise NeedsValues("the body uses a value that it read before its end; a frozen plan can only return one")
-
-    __bool__ = __int__ = __float__ = __index__ = __iter__ = __getitem__ = __array__ = __hash__ = _refuse
-    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __neg__ = __abs__ = __round__ = __format__ = _refuse
-    __add__ = __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __pow__ = _refuse
-    __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rfloordiv__ = __rmod__ = __rpow__ = _refuse
 
 
 def read(build: Builder, arrays: Sequence[Image], args: tuple[Any, ...], finish: Callable[[NDArray[Any]], R]) -> R:

@@ -7,11 +7,11 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from cvcl.engine.array import Array, wrap
-from cvcl.engine.dispatch import Deferred, copy_of, run
+from cvcl.engine.dispatch import copy_of, run
 from cvcl.engine.graph import BORDER_WRAP, Kind
 from cvcl.engine.layout import form_of
 from cvcl.engine.recipe import Term
-from cvcl.engine.tape import MAX_DEPTH, NeedsValues, Node, Ref, Tape, ref_of, state
+from cvcl.engine.tape import MAX_DEPTH, Deferred, NeedsValues, Node, Ref, Tape, ref_of, state
 from cvcl.engine.types import DType
 from cvcl.errors import error
 from cvcl.runtime import selection

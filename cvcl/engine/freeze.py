@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from cvcl.engine.array import Array, adopt, handed_over, uploaded, wrap, write_back
-from cvcl.engine.dispatch import Deferred, copy_of, device_of, mapped, played, run
+from cvcl.engine.dispatch import copy_of, device_of, run
 from cvcl.engine.layout import WORD, Form, Layout
 from cvcl.engine.pixels import download, exposed, stored
 from cvcl.engine.plan import Job
-from cvcl.engine.tape import Tape, state
+from cvcl.engine.playing import mapped, played
+from cvcl.engine.tape import Deferred, Tape, state
 from cvcl.errors import Text, bad, error, public
 from cvcl.runtime.memory import Storage
 

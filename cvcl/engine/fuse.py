@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,8 +11,9 @@ import numpy as np
 
 from cvcl.engine.array import Array, adopt, is_small
 from cvcl.engine.batch import run_batch
-from cvcl.engine.dispatch import device_of, played, tangled
+from cvcl.engine.dispatch import device_of
 from cvcl.engine.freeze import Frozen
+from cvcl.engine.playing import played
 from cvcl.engine.tape import Tape, state
 from cvcl.engine.types import C_NAMES
 from cvcl.errors import bad, public
@@ -39,7 +41,9 @@ class Fused:
     def _call_with_hosts(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         given = (*args, *kwargs.values())
         hosts = list(filter(_is_image, given))
-        if len(hosts) > 1 and tangled(hosts):
+        if len(hosts) > 1 and any(
+            a is not b and np.may_share_memory(a, b) for a, b in itertools.combinations(hosts, 2)
+        ):
             # Stand-ins for two views of one memory would not see each other's writes.
             return self.body(*args, **kwargs)
         tape, body = Tape(), self.body

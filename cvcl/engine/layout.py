@@ -6,10 +6,12 @@ may be different objects: identity can cost a cache miss, but must never decide 
 
 from __future__ import annotations
 
+import itertools
 import math
 import struct
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cvcl.engine.types import DType
 from cvcl.errors import error
@@ -78,29 +80,10 @@ class Access(NamedTuple):
 class Layout:
     """A form with strides and an offset, in bytes."""
 
-    __slots__ = (
-        "_model",
-        "access",
-        "axes",
-        "block",
-        "contiguous",
-        "cstep",
-        "form",
-        "height",
-        "is_image",
-        "kind",
-        "offset",
-        "strides",
-        "width",
-        "xstep",
-        "ystep",
-    )
-
     def __init__(self, form: Form, strides: tuple[int, ...], offset: int) -> None:
         self.form = form
         self.strides = strides
         self.offset = offset
-        self.width, self.height = form.cols, form.rows
         self._model: Layout | None = None
         item = form.dtype.itemsize
         lead = len(form.lead)
@@ -149,24 +132,12 @@ class Layout:
         return self.access == other.access and self.block == other.block
 
 
-class Crop(Layout):
-    """A rectangle of a layout's first two axes. The rest is worked out on first use: a batch of crops needs no more."""
-
-    __slots__ = ("whole",)
-
-    def __init__(self, whole: Layout, rows: tuple[int, ...], cols: tuple[int, ...]) -> None:
-        """`rows` and `cols` are what `slice.indices` gives."""
-        top, bottom, _ = rows
-        left, right, _ = cols
-        self.whole = whole
-        self.height, self.width = bottom - top, right - left
-        self.offset = whole.offset + top * whole.ystep + left * whole.xstep
-
-    def __getattr__(self, name: str) -> Any:
-        form = self.whole.form
-        shape = (self.height, self.width, *form.shape[2:])
-        super().__init__(form_of(form.device, shape, form.dtype), self.whole.strides, self.offset)
-        return object.__getattribute__(self, name)
+def items_of(stack: Layout) -> Iterator[Layout]:
+    """The views along the first axis."""
+    (count, *shape), (step, *strides) = stack.form.shape, stack.strides
+    form = form_of(stack.form.device, tuple(shape), stack.form.dtype)
+    offsets = itertools.islice(itertools.count(stack.offset, step if form.size else 0), count)
+    return map(layout_of, itertools.repeat(form), itertools.repeat(tuple(strides)), offsets)
 
 
 def offset_in(block: bytes) -> int:
@@ -202,4 +173,3 @@ def packed_strides(shape: tuple[int, ...], itemsize: int) -> tuple[int, ...]:
 _access = lru_cache(256)(Access)
 form_of = lru_cache(2048)(Form)
 layout_of = lru_cache(2048)(Layout)
-crop_of = lru_cache(256)(Crop)

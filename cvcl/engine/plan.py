@@ -12,7 +12,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cvcl.engine.graph import Kind
-from cvcl.engine.layout import Layout, moved_block, offset_in
+from cvcl.engine.layout import OFFSET, Layout, moved_block, offset_in
 from cvcl.engine.outline import Overlaps, outline_for
 from cvcl.engine.recipe import Graph, Recipe
 from cvcl.engine.steps import NO_GRID, Step, scratch
@@ -78,7 +78,7 @@ class Plan:
             if form.size and last.kind is Kind.WHOLE:
                 self.launches.append(Launch(step.kernel(), slots, grids[domain], last.group, NO_GRID, pick, step))
             elif form.size:
-                kernel, group = step.kernel(), step.group
+                kernel, group = step.kernel(step.spills), step.group
                 for grid, groups in step.grids(form, [layouts[at] for at in images]):
                     self.launches.append(Launch(kernel, slots, (groups * group,), (group,), grid, pick, step))
         if len(self.temporaries) > 2:
@@ -86,7 +86,12 @@ class Plan:
         self.steps = tuple([launch.step for launch in self.launches])
         # The usual plan, in the form that is quickest to run.
         self.only: tuple[Any, ...] = ()
-        if len(self.launches) == 1 and not self.temporaries and len(self.launches[0].slots) > 1:
+        if (
+            len(self.steps) == 1
+            and not self.temporaries
+            and not self.steps[0].spills
+            and len(self.launches[0].slots) > 1
+        ):
             kernel, slots, size, shape = self.launches[0][:4]
             self.only = kernel, itemgetter(*slots), size, shape
         self.scratch = scratch(device) if outline.reduces else None
@@ -170,8 +175,14 @@ class Job:
         buffers += [storage.buffer for storage in held]
         # One lock for all: the two launches of a reduction share the device's scratch.
         with device.lock:
-            for launch, block in zip(plan.launches, self.blocks, strict=True):
-                device.launch(launch.kernel, map(buffers.__getitem__, launch.slots), block, launch.size, launch.group)
+            for (kernel, slots, size, group, _, _, step), block in zip(plan.launches, self.blocks, strict=True):
+                used = [buffers[slot] for slot in slots]
+                if step.spills:
+                    # As a batch of one.
+                    table, offset = device.transfers.constant(block + b"".join(map(OFFSET.pack, range(len(used)))))
+                    device.launch(kernel, [*used, table.buffer], OFFSET.pack(offset), (*size, 1), (*group, 1))
+                else:
+                    device.launch(kernel, used, block, size, group)
 
 
 job_for = lru_cache(256)(Job)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
+
+from numpy.typing import NDArray
 
 from cvcl.engine.array import Array, upload
 from cvcl.engine.layout import Layout
@@ -28,6 +30,22 @@ Write: TypeAlias = tuple[Ref, Storage, Layout]
 
 class NeedsValues(error):
     """A body asked for pixels or numbers while its launches were being captured."""
+
+
+class Deferred:
+    """Stands for a number in a body that is being frozen. It may be returned, and nothing else."""
+
+    def __init__(self, array: Array, finish: Callable[[NDArray[Any]], Any]) -> None:
+        self.array = array
+        self.finish = finish
+
+    def _refuse(self, *_: object) -> Any:
+        raise NeedsValues("the body uses a value that it read before its end; a frozen plan can only return one")
+
+    __bool__ = __int__ = __float__ = __index__ = __iter__ = __getitem__ = __array__ = __hash__ = _refuse
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __neg__ = __abs__ = __round__ = __format__ = _refuse
+    __add__ = __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __pow__ = _refuse
+    __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rfloordiv__ = __rmod__ = __rpow__ = _refuse
 
 
 class Node:

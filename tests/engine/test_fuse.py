@@ -6,6 +6,8 @@ import pytest
 from support import assert_matches
 
 import cvcl as cv
+from cvcl.runtime import selection
+from cvcl.runtime.memory import aligned_bytes
 
 
 def letterbox(cv, nv12, gain=1 / 255):
@@ -280,6 +282,13 @@ class TestBatch:
         frames = random_image((3, 9, 11)) // 200
         assert cv.fuse(cv.countNonZero).batch(frames).tolist() == [np.count_nonzero(each) for each in frames]
 
+    def test_small_and_large_arrays_for_each_image(self, random_image):
+        for shape in ((3, 5), (90, 100)):
+            frames, others = random_image((2, 3, *shape))
+            total, same = cv.fuse(lambda a, b: (cv.add(a, b), b)).batch(frames, b=list(others))
+            assert_matches(total, np.stack(list(map(cv2.add, frames, others))))
+            assert_matches(same, others)
+
     def test_refusals(self, random_image):
         with pytest.raises(cv.error, match=r"batch: the result for image 1 is uint8 \(4, 3\); expected uint8 \(3, 3\)"):
             doubled.batch([random_image((3, 3)), random_image((4, 3))])
@@ -317,6 +326,25 @@ class TestFreeze:
         argument = on_device(image)
         frozen(argument)
         assert_matches(argument, ~before)
+
+    @pytest.mark.parametrize("start", [0, 16, 48, 3])
+    def test_works_on_ndarrays_where_they_lie(self, random_image, start):
+        def body(a):
+            cv.bitwise_not(a[1:], dst=a[1:])
+            return cv.add(a[:3], a[3:]), a[2:]
+
+        memory = aligned_bytes(300)
+        memory[:] = random_image(300)
+        expected = memory.copy()
+        image = memory[start : start + 210].reshape(6, 35)
+        frozen = cv.fuse(body).freeze(image)
+        with cv.profile() as profile:
+            results = frozen(image)
+        for result, wanted in zip(results, body(expected[start : start + 210].reshape(6, 35)), strict=True):
+            assert_matches(result, wanted)
+        assert_matches(memory, expected)
+        if selection.current().shares_memory and not start % 16:
+            assert len(profile.launches) == 2
 
     def test_arrays_made_in_the_body_start_anew(self, random_image):
         def body(a):
