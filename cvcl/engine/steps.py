@@ -92,7 +92,7 @@ class Step:
         if tiling.windows:
             # Bands are as long as fills the device a whole number of times: a last, thin wave takes as long as any.
             room = max(self.device.compute_units * schedule.stencil_groups - edge_tiles, across) // across * height
-            waves = -(-rows // (room * max(schedule.band, 4 * tiling.warm_up)))
+            waves = -(-rows // (room * tiling.longest_band))
             band = max(-(-rows // (room * waves)), 2)
             # A reduction's work-item must meet its runs in order, which tall tiles side by side would break.
             band = 1 if tiling.reduces and across > self._max_groups else max(band, tiling.warm_up // 2)

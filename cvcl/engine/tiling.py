@@ -155,6 +155,16 @@ class Tiling:
         return 16 if taps > 16 and not narrow else max(64 // widest, 16)
 
     @property
+    def longest_band(self) -> int:
+        """Long bands repeat fewer rows. On a GPU short ones read memory in order, which light work gains more from."""
+        if self.wide and not any(window.state for window in self.windows):
+            if min(part.form.dtype.itemsize for part in self.images) >= 4:
+                return max(2 * self.warm_up, 4)
+            if self.warm_up <= 2:
+                return 9
+        return max(self.schedule.band, 4 * self.warm_up)
+
+    @property
     def warm_up(self) -> int:
         """Rows that a band reads before its first result."""
         return max((window.height - 1 for window in self.windows), default=0)
