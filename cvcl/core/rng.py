@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,25 +15,35 @@ from cvcl.core.convert import converted
 from cvcl.core.operands import as_key, scalar_for
 from cvcl.core.transform import transformed
 from cvcl.engine import types
-from cvcl.engine.array import Array, Image, adopt, wrap
+from cvcl.engine.array import Array, Image, wrap
 from cvcl.engine.dispatch import device_of, run
 from cvcl.engine.graph import Value, constant, gather, point
+from cvcl.engine.layout import Layout, form_of
 from cvcl.engine.recipe import Builder
 from cvcl.errors import bad, public
+from cvcl.runtime.device import Device
+from cvcl.runtime.memory import Storage
 
 __all__ = ["randn", "randu", "setRNGSeed"]
 
 # The seed and the number of each coming call. `next` of it is atomic, so threads never share a key.
 _calls: Iterator[tuple[int, int]] = zip(itertools.repeat(0), itertools.count())
 _NARROW_LIMIT = 2**30
+_BATCH, _KEY_BYTES = 128, 16
+
+
+@lru_cache(8)
+def _keys(device: Device, seed: int, batch: int) -> tuple[Storage, Layout]:
+    """The keys of many calls, since a transfer for each would take as long as its kernel; and the first one's place."""
+    storage, offset = device.transfers.constant(hashlib.shake_128(b"%d %d" % (seed, batch)).digest(_BATCH * _KEY_BYTES))
+    return storage, form_of(device, (_KEY_BYTES // 4,), types.U32).packed.moved(offset)
 
 
 def _fill(build: Builder, dst: Image, first: Any, second: Any) -> Image:
     # The key is an array, so that a new one needs no new plan.
-    digest = hashlib.blake2b(b"%d %d" % next(_calls), digest_size=12).digest()
-    key = adopt(np.frombuffer(digest, "<u4"), device_of((dst,)), "key", own=True)
-    if isinstance(dst, Array) and not dst._on_host:
-        key = wrap(False, key._storage, key._layout)
+    seed, call = next(_calls)
+    storage, layout = _keys(device_of((dst,)), seed, call // _BATCH)
+    key = wrap(not isinstance(dst, Array) or dst._on_host, storage, layout.moved(call % _BATCH * _KEY_BYTES))
     return run(build, (dst, key), (as_key(first), as_key(second)), dst)
 
 

@@ -186,6 +186,11 @@ def test_a_seed_fixes_the_numbers_wherever_they_go():
     assert (drawn(blank.copy(), 8) != drawn(blank.copy())).mean() > 0.95
 
 
+def test_every_call_has_numbers_of_its_own():
+    drawn = {cv.randu(np.empty((1, 16), np.uint8), 0, 256).tobytes() for _ in range(300)}
+    assert len(drawn) == 300
+
+
 def test_the_generator_is_philox_of_the_place():
     def philox(left, right, key):
         for turn in range(10):
@@ -193,7 +198,7 @@ def test_the_generator_is_philox_of_the_place():
             left, right = high ^ right ^ (key + turn * 0x9E3779B9) % 2**32, low
         return left, right
 
-    x, y, key = struct.unpack("<3I", hashlib.blake2b(b"5 0", digest_size=12).digest())
+    x, y, key = struct.unpack("<3I", hashlib.shake_128(b"5 0").digest(12))
     cv.setRNGSeed(5)
     expected = [[philox(x + col // 2, y + row, key)[col % 2] >> 24 for col in range(37)] for row in range(3)]
     assert cv.randu(np.empty((3, 37), np.uint8), 0, 256).tolist() == expected
