@@ -112,5 +112,7 @@ def _write(path: str, parts: Iterable[bytes]) -> None:
     try:
         os.makedirs(os.path.dirname(path) or os.curdir, exist_ok=True)
         write_atomically(path, parts)
+    except FileExistsError as failure:
+        raise cv.error(f"cannot write {path}: {failure.filename} is not a folder") from None
     except OSError as failure:
         raise cv.error(f"cannot write {path}: {cause_of(failure)}") from None

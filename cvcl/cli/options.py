@@ -50,6 +50,7 @@ def colour(text: str) -> tuple[int, ...]:
     """A colour as people write it, red first; the result is BGRA."""
     from PIL import ImageColor
 
+    text = text.replace(", ", ",")
     if re.fullmatch(r"[0-9]+(,[0-9]+){0,3}", text):
         parts = tuple(map(int, text.split(",")))
         parts = parts * 3 if len(parts) == 1 else parts

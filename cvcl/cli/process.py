@@ -90,6 +90,8 @@ def process(
     """
     if output == "" or (output is None and not in_place):
         raise click.UsageError("give an output with -o, or overwrite the inputs with --in-place")
+    if output == "-":
+        raise click.UsageError("-o - is not supported: name a file or a folder")
     if scheduler is not None and (in_place or jobs):
         # A cluster repeats the work of a worker that dies, which in place would apply the steps twice.
         raise click.UsageError("--scheduler cannot be combined with --in-place or --jobs")

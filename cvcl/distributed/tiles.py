@@ -37,20 +37,14 @@ def map_tiles(f: Callable[[Any], Any], array: Any, tile: int | tuple[int, int] |
     depth = {axis: found.radius if axis < 2 and count > 1 else 0 for axis, count in enumerate(source.numblocks)}
     overlap = imported("dask.array.overlap")
     padded = overlap.overlap(source, depth, "none") if any(depth.values()) else source
-    axes = (
-        {"drop_axis": [2]}
-        if len(found.shape) < source.ndim
-        else {"new_axis": [2]}
-        if len(found.shape) > source.ndim
-        else {}
-    )
     result = padded.map_blocks(
         partial(_run, f),
         chunks=(*padded.chunks[:2], *found.shape[2:]),
         meta=np.empty((0,) * len(found.shape), found.dtype),
         # Not named by its contents, since two pipelines that read a changed global would look alike.
         name=f"map_tiles-{np.random.default_rng().bytes(16).hex()}",
-        **axes,
+        drop_axis=[2] if len(found.shape) < source.ndim else None,
+        new_axis=[2] if len(found.shape) > source.ndim else None,
     )
     return overlap.trim_internal(result, depth, "none") if any(depth.values()) else result
 

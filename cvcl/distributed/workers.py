@@ -1,20 +1,19 @@
 """Dask, and the device that each of its workers takes."""
 
+import contextlib
 import getpass
 import importlib
-import itertools
 import os
 import sys
 import tempfile
 import threading
+from functools import cache
 from typing import Any
 
 from cvcl.errors import error
 from cvcl.runtime import selection
 
 _lock = threading.Lock()
-_held: list[Any] = []
-_turn: int | None = None
 
 
 def imported(name: str) -> Any:
@@ -24,24 +23,24 @@ def imported(name: str) -> Any:
         raise error(f"{failure}; run: pip install 'cvcl[dask]'") from None
 
 
+@cache
+def _claim() -> tuple[int, Any]:
+    """The lowest number whose lock file is free, and the lock, which the cache keeps for the life of the process."""
+    locket, number = imported("locket"), 0
+    while True:
+        lock = locket.lock_file(os.path.join(tempfile.gettempdir(), f"cvcl-{_user()}-worker-{number}.lock"), timeout=0)
+        with contextlib.suppress(locket.LockError):
+            lock.acquire()
+            return number, lock
+        number += 1
+
+
 def turn() -> int:
-    """This process's number among the host's workers: the lowest whose lock file is free.
+    """This process's number among the host's workers.
 
     The system frees the lock of a worker that dies, so its replacement takes over the same GPU.
     """
-    global _turn
-    locket = imported("locket")
-    for number in itertools.count() if _turn is None else ():
-        lock = locket.lock_file(os.path.join(tempfile.gettempdir(), f"cvcl-{_user()}-worker-{number}.lock"), timeout=0)
-        try:
-            lock.acquire()
-        except locket.LockError:
-            continue
-        _held.append(lock)
-        _turn = number
-        break
-    assert _turn is not None
-    return _turn
+    return _claim()[0]
 
 
 def _user() -> object:

@@ -98,21 +98,23 @@ def read_bmp(stream: BinaryIO, wish: Wish) -> Pages:
     return frames(image, wish, "L" if is_gray else "RGBA" if image.mode == "RGBA" else "RGB")
 
 
-def _check_gif_blocks(data: bytes) -> None:
-    """Raise if the file ends inside a block, which Pillow may take for the end of an animation."""
+def _gif_has_alpha(data: bytes) -> bool:
+    """Whether any frame is transparent. Raises if the file ends inside a block, which Pillow may take for its end."""
 
     def palette(bits: int) -> int:
         return 6 << (bits & 7) if bits & 0x80 else 0
 
     try:
-        at = 13 + palette(data[10])
+        at, found = 13 + palette(data[10]), False
         while data[at : at + 1] in (b"!", b","):
+            found |= data[at : at + 2] == b"!\xf9" and bool(data[at + 3] & 1)
             at += 2 if data[at : at + 1] == b"!" else 11 + palette(data[at + 9])
             while data[at]:
                 at += data[at] + 1
             at += 1
     except IndexError:
         raise cut_short() from None
+    return found
 
 
 def read_gif(stream: BinaryIO, wish: Wish) -> Pages:
@@ -120,9 +122,8 @@ def read_gif(stream: BinaryIO, wish: Wish) -> Pages:
 
     data = stream.read()
     wish.check(int.from_bytes(data[6:8], "little"), int.from_bytes(data[8:10], "little"))
-    _check_gif_blocks(data)
-    image = GifImageFile(io.BytesIO(data))
-    return frames(image, wish, "RGBA" if "transparency" in image.info else "RGB")
+    mode = "RGBA" if _gif_has_alpha(data) else "RGB"
+    return frames(GifImageFile(io.BytesIO(data)), wish, mode)
 
 
 def read_webp(stream: BinaryIO, wish: Wish) -> Pages:

@@ -30,7 +30,10 @@ def read(stream: BinaryIO, wish: Wish) -> Pages:
         if samples.dtype.kind == "f":
             # The rows of a PFM run upwards.
             return Picture(reordered(samples[::-1]) / np.float32(abs(file.scale) or 1), peak=255)
-        return Picture(reordered(samples), peak=None if file.maxval in (255, 65535) else file.maxval)
+        # cv2 writes PAM blue first, and names no tuple type.
+        is_bgr = file.magicnumber == "P7" and file.depth > 2 and "TUPLTYPE" not in file.header
+        pixels = reordered(reordered(samples) if is_bgr else samples)
+        return Picture(pixels, peak=None if file.maxval in (255, 65535) else file.maxval)
 
     return [decode]
 

@@ -54,9 +54,8 @@ def _decoding(name: str) -> Iterator[None]:
     except MemoryError:
         raise error("there is not enough memory to decode the image") from None
     except Exception as failure:
-        cause = (
-            getattr(failure, "strerror", None) or f"the {name} is damaged ({str(failure) or type(failure).__name__})"
-        )
+        detail = " ".join(str(failure).split()) or type(failure).__name__
+        cause = getattr(failure, "strerror", None) or f"the {name} is damaged ({detail})"
         raise Unreadable(cause) from failure
 
 
@@ -88,10 +87,10 @@ def _wish(flags: Any) -> Wish:
     return Wish(gray=not flags & (IMREAD_COLOR | IMREAD_COLOR_RGB | IMREAD_ANYCOLOR), reduce=reduce)
 
 
-def _eight_bits(picture: Picture, wish: Wish) -> NDArray[Any]:
+def _eight_bits(picture: Picture) -> NDArray[Any]:
     pixels = picture.pixels
-    if pixels.dtype.kind == "f" and picture.peak and wish.gray:
-        # The one case in which cv2 makes bytes of floats: a PFM read as grey.
+    if pixels.dtype.kind == "f" and picture.peak:
+        # The one format whose floats cv2 rounds to bytes is PFM.
         return np.asarray(np.rint(np.nan_to_num(pixels).clip(0, picture.peak)), np.uint8)
     if pixels.dtype.kind == "f" or pixels.itemsize > 2:
         raise error(
@@ -106,7 +105,7 @@ def _eight_bits(picture: Picture, wish: Wish) -> NDArray[Any]:
 def _as_asked(picture: Picture, flags: int, wish: Wish) -> NDArray[Any]:
     if flags == IMREAD_UNCHANGED:
         return picture.pixels
-    pixels = picture.pixels if flags & IMREAD_ANYDEPTH else _eight_bits(picture, wish)
+    pixels = picture.pixels if flags & IMREAD_ANYDEPTH else _eight_bits(picture)
     if channels_of(pixels) > 1 and wish.gray:
         work = pixels if pixels.dtype.char in "BHf" else pixels.astype(np.float32)
         gray = imgproc.cvtColor(work, imgproc.COLOR_BGR2GRAY)

@@ -229,3 +229,19 @@ def test_stats(cvcl, photo):
 def test_devices(cvcl):
     current = cv.ocl.getDevice()
     assert f"* {current.number}  {current.kind}  {current.name}" in cvcl(f"--device {current.number} devices").stdout
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such names")
+def test_codes_in_a_name_do_not_reach_the_terminal(cvcl, photo):
+    os.mkdir("odd")
+    os.rename("in.png", "odd/a\x1b]0;title\a.png")
+    Path("odd/b\x1b]0;title\a.png").touch()
+    output = cvcl("stats odd", 1).output
+    assert output.count(r"\x1b]0;title\x07.png") == 2
+    assert "\x1b" not in output
+
+
+def test_outputs_that_cannot_be_meant(cvcl, photo):
+    assert "not supported" in cvcl("process -i in.png -o -", 2).stderr
+    assert "in.png is not a folder" in cvcl("process -i in.png -o in.png/out.png", 1).stderr
+    assert tree(".") == ["in.png"]

@@ -75,13 +75,14 @@ def test_every_sample_file(images, folder, flags, subtests):
     for path in sorted((images / folder).iterdir()):
         with subtests.test(path.name):
             tolerance = next((each for part, each in TOLERANCES.items() if part in path.name), 0)
-            is_float = "float" in path.name or (path.suffix == ".pfm" and flags == cv.IMREAD_COLOR)
-            if is_float and flags in (cv.IMREAD_COLOR, cv.IMREAD_GRAYSCALE):
+            if "float" in path.name and flags in (cv.IMREAD_COLOR, cv.IMREAD_GRAYSCALE):
                 with pytest.raises(cv.error, match="IMREAD_UNCHANGED"):
                     cv.imread(path, flags)
                 continue
             if flags == cv.IMREAD_GRAYSCALE and path.suffix not in (".jpg", ".pfm"):
                 wanted = cv2.cvtColor(expected(path, cv.IMREAD_COLOR), cv2.COLOR_BGR2GRAY)
+            elif flags == cv.IMREAD_COLOR and path.suffix == ".pfm":
+                wanted = cv2.cvtColor(expected(path, cv.IMREAD_GRAYSCALE), cv2.COLOR_GRAY2BGR)
             else:
                 wanted = expected(path, flags)
             result = cv.imread(path, flags)
@@ -234,6 +235,30 @@ def test_pnm_with_another_maxval():
 def test_pfm_is_divided_by_its_scale():
     data = b"Pf\n2 2\n2.0\n" + np.array([1, 2, 3, 4], ">f4").tobytes()
     assert_matches(cv.imdecode(data, cv.IMREAD_UNCHANGED), np.float32([[1.5, 2], [0.5, 1]]))
+
+
+@pytest.mark.parametrize("extension", [".pam", ".pfm"])
+def test_colour_files_that_cv2_wrote(random_image, extension):
+    image = random_image((5, 7, 3))
+    assert_matches(cv.imdecode(cv2.imencode(extension, image)[1], cv.IMREAD_COLOR), image)
+
+
+def test_pam_that_names_its_channels_is_red_first():
+    data = b"P7\nWIDTH 1\nHEIGHT 1\nDEPTH 3\nMAXVAL 255\nTUPLTYPE RGB\nENDHDR\n\1\2\3"
+    assert cv.imdecode(data, cv.IMREAD_COLOR).tolist() == [[[3, 2, 1]]]
+
+
+def test_gif_has_alpha_if_a_later_frame_has(random_image):
+    first, stream = Image.fromarray(random_image((8, 8, 3))).quantize(16), io.BytesIO()
+    first.save(stream, "GIF", save_all=True, append_images=[first.rotate(9)])
+    data = np.frombuffer(stream.getvalue(), np.uint8)
+    assert cv.imdecode(data, cv.IMREAD_UNCHANGED).shape == (8, 8, 4)
+    assert_matches(cv.imdecode(data, cv.IMREAD_UNCHANGED), cv2.imdecode(data, cv2.IMREAD_UNCHANGED))
+
+
+def test_a_decoder_s_complaint_is_one_line(caplog):
+    assert cv.imdecode(b"P3\nnot\nan\nimage\n", cv.IMREAD_COLOR) is None
+    assert "\n" not in caplog.messages[0]
 
 
 def test_16_bit_min_is_white_tiff_is_inverted(random_image):
