@@ -141,27 +141,25 @@ def _boxes(rng: np.random.Generator = _rng) -> np.ndarray:
     return np.hstack([rng.integers(0, (1500, 660), (64, 2)), rng.integers(60, 420, (64, 2))])
 
 
+# The libraries that have been called since a case's inputs were made.
+_started: set[Any] = set()
+
+
+def _generator(cv: Any) -> np.random.Generator:
+    """Seeded alike for each library's first call, since those results are compared."""
+    rng = _rng if cv in _started else np.random.default_rng(0)
+    _started.add(cv)
+    return rng
+
+
 def _one_frame(frame: Frame) -> list[np.ndarray]:
+    _started.clear()
     return [frame.random()]
-
-
-def _fresh(make: Any) -> Any:
-    """`make(rng)`, with a generator that is seeded alike for the calls whose results are compared."""
-    counts: dict[Any, int] = {}
-
-    def parameters(cv: Any) -> Any:
-        counts[cv] = counts.get(cv, -1) + 1
-        return make(np.random.default_rng(0) if not counts[cv] else _rng)
-
-    return parameters
-
-
-_next_boxes = _fresh(_boxes)
 
 
 @case("64 crops to a blob", inputs=_one_frame, size=(1920, 1080), kinds=UINT8, tolerance=1e-5, tags=("batch",))
 def crops(cv: Any, frame: Any) -> Any:
-    parts = [frame[y : y + height, x : x + width] for x, y, width, height in _next_boxes(cv).tolist()]
+    parts = [frame[y : y + height, x : x + width] for x, y, width, height in _boxes(_generator(cv)).tolist()]
     return cv.dnn.blobFromImages(parts, SCALE, (224, 224), MEAN, swapRB=True)
 
 
@@ -186,9 +184,6 @@ def _augmentations(rng: np.random.Generator) -> tuple[list[np.ndarray], list[np.
     return list(matrices), list(ramps.clip(0, 255).astype(np.uint8)[:, :, None])
 
 
-_next_augmentations = _fresh(_augmentations)
-
-
 def augmented(cv: Any, image: Any, matrix: np.ndarray, table: np.ndarray) -> Any:
     hsv = cv.cvtColor(cv.warpAffine(image, matrix, (640, 640)), cv.COLOR_BGR2HSV)
     return cv.flip(cv.cvtColor(cv.LUT(hsv, table), cv.COLOR_HSV2BGR), 1)
@@ -198,12 +193,13 @@ _augment_all = cvcl.fuse(lambda *arguments: augmented(cvcl, *arguments)).batch
 
 
 def _images(frame: Frame) -> list[np.ndarray]:
+    _started.clear()
     return [frame.random((640, 640, 3)) for _ in range(32)]
 
 
 @case("augment 32 images", inputs=_images, size=(640, 640), kinds=UINT8, tags=("batch",))
 def augment(cv: Any, *images: Any) -> Any:
-    matrices, tables = _next_augmentations(cv)
+    matrices, tables = _augmentations(_generator(cv))
     if cv is cvcl:
         return list(_augment_all(list(images), matrices, tables))
     return [augmented(cv, *each) for each in zip(images, matrices, tables, strict=True)]
