@@ -32,6 +32,7 @@ class Guarded:
         self._whole[1:-2, 3:-5] = image
         self.parent = cv.UMat(self._whole)
         self.view = self.parent[1:-2, 3:-5]
+        self.ranges = (1, 1 + image.shape[0]), (3, 3 + image.shape[1])
 
     def assert_intact(self):
         now = np.asarray(self.parent)

@@ -21,6 +21,11 @@ def every(condition=lambda example: True):
     return pytest.mark.parametrize("example", [each for each in EXAMPLES if condition(each)], ids=ids)
 
 
+def like_cv2(example):
+    """Whether cv2 has this call, with the same result."""
+    return not (example.not_in_cv2 or example.random or example.name.startswith("UMat."))
+
+
 def walk(nested, change):
     if isinstance(nested, (list, tuple)):
         return type(nested)(walk(each, change) for each in nested)

@@ -5,20 +5,22 @@ import inspect
 import cv2
 import numpy as np
 import pytest
-from api.calls import arrays_for, assert_same, call, every, image_in, inputs_of, takes_dst, values
+from api.calls import arrays_for, assert_same, call, every, image_in, inputs_of, like_cv2, takes_dst, values
 from catalog import EXAMPLES
-from support import Guarded, placed
+from support import Guarded, full, placed
 
 import cvcl as cv
+from cvcl.runtime import selection
 
 # These start, stop or describe things, and have tests of their own.
 NO_PIXELS = {"fuse", "profile", "from_dlpack", "CV_MAKETYPE"}
 # The order of a float sum follows the layout.
 ORDER = {"rtol": 1e-6}
-
-
-def has_arrays(example):
-    return bool(inputs_of(example))
+# Device memory for each byte of a call's arrays and results. On noise, every other pixel lies on a contour, and a
+# correlation through the DFT holds padded float32 spectra of uint8 images.
+MEMORY = {"findContours": 64, "filter2D": 16, "matchTemplate": 16, "dnn.conv2d": 8}
+# Tables and a reduction's totals, which all calls share.
+SHARED_BYTES = 3 << 19
 
 
 def test_every_public_function_has_an_example():
@@ -33,14 +35,14 @@ def is_file_function(name):
     return getattr(getattr(cv, name, None), "__module__", "").startswith("cvcl.imgcodecs")
 
 
-@every(lambda example: not example.not_in_cv2 and not example.random and not example.name.startswith("UMat."))
+@every(like_cv2)
 def test_matches_cv2(example, rng):
     arrays = arrays_for(example, rng)
     expected = call(example, [each.copy() for each in arrays], cv2)
     assert_same(call(example, arrays), expected, example.max_diff, example.rtol)
 
 
-@every(has_arrays)
+@every(inputs_of)
 def test_views_give_the_same_and_stay_intact(example, rng):
     arrays = arrays_for(example, rng)
     expected = values(call(example, [each.copy() for each in arrays]))
@@ -54,14 +56,14 @@ def test_views_give_the_same_and_stay_intact(example, rng):
             assert example.writes or np.array_equal(guard.view, before, equal_nan=True)
 
 
-@every(has_arrays)
+@every(inputs_of)
 def test_fused_gives_the_same(example, rng):
     arrays = arrays_for(example, rng)
     expected = values(call(example, [each.copy() for each in arrays]))
     assert_same(cv.fuse(lambda *given: call(example, given))(*arrays), expected)
 
 
-@every(has_arrays)
+@every(inputs_of)
 def test_a_result_never_changes(example, rng):
     arrays = arrays_for(example, rng)
     expected = values(call(example, [each.copy() for each in arrays]))
@@ -102,3 +104,17 @@ def test_dst_may_overlap_any_source(example, rng, how):
             dst = canvas[target][: len(like), : like.shape[1]]
             call(example, [*arrays[:at], canvas[inside][None][0], *arrays[at + 1 :]], dst=dst)
             assert_same(dst, separate)
+
+
+@every(inputs_of)
+@pytest.mark.parametrize("size", [(270, 480), full((1080, 1920))], ids=str)
+def test_memory_is_in_proportion_and_is_given_back(example, rng, size):
+    arrays = [cv.UMat(each) for each in arrays_for(example, rng, *size)]
+    pool = selection.current().pool
+    pool.clear()
+    with cv.profile() as profile:
+        result = call(example, arrays)
+    own = sum(each.nbytes for each in values([arrays, result]))
+    assert sum(profile.allocations) <= MEMORY.get(example.name, 4) * own + SHARED_BYTES
+    del result
+    assert sum(profile.allocations) - pool.held <= SHARED_BYTES

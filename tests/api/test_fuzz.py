@@ -5,94 +5,119 @@ import dataclasses
 import cv2
 import numpy as np
 import pytest
-from api.calls import arrays_for, assert_same, call, every, inputs_of
+from api.calls import arrays_for, assert_same, call, every, inputs_of, like_cv2
+from api.changes import DTYPES, JUNK, ODD_SHAPES, choices, junk, signature
+from api.differential import Stopped, fault, outcome
+from api.oracle import Oracle
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import random_array
-
-import cvcl as cv
-
-JUNK = [None, "text", b"1", object(), -1, 0, 2**31, 2**70, -(2**40), 1e300, float("nan"), float("inf"), 1j, True]
-JUNK += [(), [], {}, (None, None), (0, 0), (-3, -3), (2**31 - 1, 2**31 - 1), (1.5, "a"), [[1, 2], [3]], (1,) * 9]
-JUNK += [np.zeros(0), np.zeros((0, 3, 3), np.uint8), np.array("a"), np.array([None]), np.zeros((2, 2), complex)]
-SHAPES = [(), (1,), (5,), (1, 1), (1, 7), (7, 1), (1, 1, 3), (2, 3, 1), (3, 2, 2), (4, 6, 5), (0, 4), (2, 3, 4, 5)]
-DTYPES = [np.uint8, np.int8, np.uint16, np.int32, np.int64, np.float16, np.float32, np.float64, bool]
+from support import full, random_array
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 
-def outcome(example, arrays):
-    try:
-        return call(example, arrays)
-    except cv.error as failure:
-        assert "could not build" not in str(failure) and "could not run" not in str(failure), failure
-        return failure
+def changes_no_setting(example):
+    return bool(inputs_of(example)) or not example.name.startswith("set")
+
+
+def comparable(example):
+    return like_cv2(example) and changes_no_setting(example) and example.name != "createCLAHE"
+
+
+def stop(*_, **__):
+    raise Stopped
 
 
 @pytest.fixture
 def no_kernels(monkeypatch):
-    """Stop each call at its first launch: what follows the checks is the slow part, and other tests have it."""
-
-    def stop(*_, **__):
-        raise cv.error("passed its checks")
-
+    """Stop each call before it is planned: what follows the checks is the slow part, and other tests have it."""
     monkeypatch.setattr("cvcl.engine.plan.Plan.__init__", stop)
 
 
-@every(lambda example: not example.name.startswith("set"))
+@pytest.fixture(scope="session")
+def oracle():
+    started = Oracle()
+    yield started
+    started.close()
+
+
+@every(lambda example: changes_no_setting(example) and not example.numpys)
 def test_junk_in_any_argument_is_a_cv_error(example, rng, no_kernels):
     first = example.name.startswith(("UMat.", "CLAHE.")) and bool(inputs_of(example))
-    for junk in JUNK:
-        spoiled = [dataclasses.replace(example, kwargs=example.kwargs | {name: junk}) for name in example.kwargs]
+    for value in JUNK:
+        spoiled = [dataclasses.replace(example, kwargs=example.kwargs | {name: value}) for name in example.kwargs]
         for at in range(first, len(example.args)):
-            spoiled.append(dataclasses.replace(example, args=(*example.args[:at], junk, *example.args[at + 1 :])))
+            spoiled.append(dataclasses.replace(example, args=(*example.args[:at], value, *example.args[at + 1 :])))
         for each in spoiled:
             try:
-                outcome(each, arrays_for(each, rng))
+                outcome(call, each, arrays_for(each, rng))
             except Exception as failure:
                 failure.add_note(f"{each.name}{each.args} {each.kwargs}")
                 raise
 
 
-@every(inputs_of)
+@every(lambda example: inputs_of(example) and not example.numpys)
 def test_odd_arrays_pass_the_checks_or_are_a_cv_error(example, rng, no_kernels):
     usual = arrays_for(example, rng)
-    for shape in SHAPES:
-        for dtype in (None, *rng.choice(np.array(DTYPES, object), 2)):
+    for shape in ODD_SHAPES:
+        for dtype in (None, *rng.choice(DTYPES, 2)):
             odd = [random_array(rng, shape, dtype or each.dtype) for each in usual]
             for arrays in (odd, odd[:1] + usual[1:], usual[:1] + odd[1:]):
-                outcome(example, list(map(np.asarray, arrays)))
+                outcome(call, example, list(map(np.asarray, arrays)))
 
 
-@every(inputs_of)
+@every(lambda example: like_cv2(example) and inputs_of(example))
 def test_tiny_and_odd_sizes_match_cv2(example):
     @settings(max_examples=4)
     @given(st.integers(1, 9), st.integers(1, 40))
     def check(rows, cols):
-        against_cv2(example, arrays_for(example, np.random.default_rng(cols), 2 * rows, 2 * cols))
+        arrays = arrays_for(example, np.random.default_rng(cols), 2 * rows, 2 * cols)
+        result = outcome(call, example, [each.copy() for each in arrays])
+        try:
+            expected = call(example, arrays, cv2)
+        except cv2.error:
+            return
+        assert not isinstance(result, Exception), result
+        assert_same(result, expected, example.max_diff, example.rtol)
+
+    check()
+
+
+@every(comparable)
+@pytest.mark.parametrize("sample", [16, full(None)])
+def test_one_change_matches_cv2(example, sample, oracle, rng, monkeypatch):
+    """By default a sample is tried, and a call that needs another kernel only has to pass its checks."""
+    ordinary = [({name: each}, False) for name, listed in choices(example).items() for each in listed]
+    spoiled = [(changes, True) for changes in junk(example)]
+    if sample:
+        call(example, arrays_for(example, rng))
+        monkeypatch.setattr("cvcl.runtime.caches.kernel", stop)
+        ordinary, spoiled = ([each[at] for at in rng.permutation(len(each))[:sample]] for each in (ordinary, spoiled))
+    arguments = signature(example)[0]
+    found = [(each, fault(oracle, example, arguments, each, may_refuse)) for each, may_refuse in ordinary + spoiled]
+    assert not [each for each in found if each[1]]
+
+
+@pytest.mark.full
+@every(comparable)
+def test_several_changes_match_cv2(example, oracle):
+    arguments, listed = signature(example)[0], choices(example)
+
+    @settings(max_examples=30)
+    @given(st.fixed_dictionaries({}, optional={name: st.sampled_from(each) for name, each in listed.items()}))
+    def check(changes):
+        assert fault(oracle, example, arguments, changes) is None
 
     check()
 
 
 @pytest.mark.full
-@every(inputs_of)
+@every(lambda example: inputs_of(example) and not like_cv2(example) and not example.numpys)
 def test_any_shape_and_dtype_runs_or_is_a_cv_error(example):
     @settings(max_examples=8)
-    @given(st.sampled_from(SHAPES), st.sampled_from(DTYPES))
+    @given(st.sampled_from(ODD_SHAPES), st.sampled_from(DTYPES))
     def check(shape, dtype):
         rng = np.random.default_rng(0)
-        outcome(example, [np.asarray(random_array(rng, shape, dtype)) for _ in inputs_of(example)])
+        outcome(call, example, [np.asarray(random_array(rng, shape, dtype)) for _ in inputs_of(example)])
 
     check()
-
-
-def against_cv2(example, arrays):
-    result = outcome(example, [each.copy() for each in arrays])
-    if example.not_in_cv2 or example.random or example.name.startswith("UMat."):
-        return
-    try:
-        expected = call(example, arrays, cv2)
-    except cv2.error:
-        return
-    assert not isinstance(result, cv.error), result
-    assert_same(result, expected, example.max_diff, example.rtol)

@@ -42,6 +42,8 @@ class Example:
     # Positions of the arguments that it changes in place.
     writes: tuple = field(default_factory=tuple)
     random: bool = False
+    # One of numpy's operations, which raises what numpy does.
+    numpys: bool = False
 
     def where(self, **traits):
         for name, value in traits.items():

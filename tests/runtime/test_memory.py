@@ -1,7 +1,6 @@
 import gc
 
 import numpy as np
-import psutil
 import pytest
 from pyopencl import enqueue_nd_range_kernel
 from support import assert_matches
@@ -90,26 +89,6 @@ def test_a_loop_that_never_reads_does_not_queue_without_bound(monkeypatch):
     for _ in range(5 * device.LAUNCHES_AHEAD):
         cv.bitwise_not(frame, dst=frame)
     assert events[-2 * device.LAUNCHES_AHEAD - 1].command_execution_status == 0
-
-
-@pytest.mark.parametrize("calls", [20_000, pytest.param(100_000, marks=pytest.mark.full)])
-def test_memory_stays_flat_as_sizes_and_numbers_change(rng, calls):
-    frame = cv.UMat(np.zeros((200, 200), np.uint8))
-    fused = cv.fuse(lambda a, table: cv.LUT(cv.bitwise_not(a), table))
-
-    def usage_after(rounds):
-        for top, left, rows, cols in rng.integers(2, 100, (rounds, 4)).tolist():
-            view = frame[top : top + rows, left : left + cols]
-            fused(cv.convertScaleAbs(view, alpha=rng.random()), rng.integers(0, 255, 256, np.uint8))
-            cv.bitwise_not(np.zeros((rows, cols), np.uint8))
-        cv.ocl.finish()
-        gc.collect()
-        return psutil.Process().memory_info().rss, len(gc.get_objects())
-
-    # The first rounds fill the caches.
-    before, after = usage_after(5000), usage_after(calls // 4)
-    assert after[0] - before[0] < 24 << 20
-    assert after[1] - before[1] < 0.1 * before[1]
 
 
 def test_arrays_past_four_gigabytes():
