@@ -3,7 +3,12 @@
 INLINE void walk_band(CTX, int left, int top, int rows, const bool at_edge, TOTAL_T *total)
 {
     const int cols = ctx->p.grid.cols;
+#if WIDE
+    // The first turns move rows that no result needs. Left unset, NVIDIA's assembler mixes those up with later ones.
+    Rings rings = {0};
+#else
     Rings rings;
+#endif
     PRAGMA(unroll 1) for (int turn = 0; turn < rows + WARM_UP; turn++) {
         const int y = top - WARM_UP + turn;
         for (int run = 0; run < SPAN; run++) {

@@ -34,8 +34,8 @@ INLINE LANES_T FN(lanes)(CTX, const SRC_T *line, const int i, const int dx)
 #endif
 }
 
-// Half of the exchanges between bytes go to other units of the device.
-#define ORDER(i, j) FN(order)(v + i, v + j, __COUNTER__ % 2);
+// A quarter of the exchanges between bytes go to other units of the device.
+#define ORDER(i, j) FN(order)(v + i, v + j, __COUNTER__ % 4 == 0);
 INLINE void FN(order)(LANES_T *low, LANES_T *high, const bool aside)
 {
 #if PAIRS && BYTES(SRC_T) == 1
