@@ -24,7 +24,7 @@ from cvcl.runtime.transfer import Transfers
 MAX_PROGRAMS = 2048
 # The host runs at most twice this many launches ahead of the device.
 LAUNCHES_AHEAD = 256
-_PROBE = "__kernel void run(__global uchar *bytes, int value) { bytes[0] = value; }"
+_PROBE = "__kernel void run(__global uchar *bytes) { bytes[0] = 1; }"
 
 
 class Kernel(NamedTuple):
@@ -87,7 +87,11 @@ class Device:
         memory = aligned_bytes(256)
         memory[0] = 0
         buffer = self.wrap(memory)
-        self.launch(self.build(_PROBE, ("probe",)), [buffer], b"\1\0\0\1", (1,), (1,))
+        # Not through `launch`, which would show it in a profile.
+        with _building, warnings.catch_warnings(action="ignore"):
+            kernel = caches.kernel(self.context, _PROBE, self._options)
+        kernel.set_arg(0, buffer)
+        self._enqueue(self.queue, kernel, (1,), (1,))
         self.finish()
         return bool(memory[0])
 

@@ -108,7 +108,7 @@ def test_first_use_from_many_threads_builds_once(run):
     with cv.profile() as profile, ThreadPoolExecutor(16) as pool:
         print(list(pool.map(work, range(16))) == list(range(1, 17)), [build.stages for build in profile.builds])
     """
-    assert run(body) == "True [('probe',), ('add',)]"
+    assert run(body) == "True [('add',)]"
 
 
 def test_exit_with_work_pending(run):
