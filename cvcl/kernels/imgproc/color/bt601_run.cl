@@ -2,6 +2,7 @@
 #include "imgproc/bytes.h"
 #include "imgproc/color/bt601.h"
 #include "imgproc/color/colour.h"
+#include "imgproc/color/words.h"
 
 // Two bytes, `step` apart, as one number. A CPU's vectors load neighbours faster together.
 INLINE uint FN(two_bytes)(const uchar *first, const int step)
@@ -31,18 +32,18 @@ INLINE void FN(colour_run)(const uchar *luma, const int luma_step, const uchar *
     }
     FOR_RUN(e, n * DST_CN, RUN * DST_CN) out[e] = words[e / 4] >> e % 4 * 8;
 #else
-    // Vectors interleave three values well and six badly, so the pairs go through planes.
-    union { ushort both[RUN / 2 + 32]; uchar each[RUN + 64]; } planes[3] RUN_ALIGNED;
+    uint words[RUN + 2] RUN_ALIGNED;
     FOR_RUN(i, PAIRS_OF(odd, n), RUN / 2 + 1) {
         const uint ys = FN(two_bytes)(luma + 2 * i * luma_step, luma_step);
         const uchar *first = chroma[0] + i * chroma_step;
         const uint uv = chroma_step == 2 ? FN(two_bytes)(first, 1) : *first | chroma[1][i * chroma_step] << 8;
         const uchar u = uv >> 8 * V_FIRST, v = uv >> 8 * !V_FIRST;
-        uchar pair[2][3];
-        EACH(k, 2) bt601_to_colour(ys >> 8 * k & 255, u, v, BLUE, 3, pair[k]);
-        EACH(c, 3) planes[c].both[i] = pair[0][c] | pair[1][c] << 8;
+        EACH(k, 2) {
+            uchar pixel[3];
+            bt601_to_colour(ys >> 8 * k & 255, u, v, BLUE, 3, pixel);
+            words[2 * (long)i + k] = pixel[0] | pixel[1] << 8 | pixel[2] << 16 | (DST_CN == 4 ? 255u << 24 : 0);
+        }
     }
-    // With an int index and four channels, LLVM does not see that the stores are neighbours.
-    FOR_RUN(i, n, RUN) { EACH(c, DST_CN) out[(long)i * DST_CN + c] = c < 3 ? planes[c].each[i + odd] : 255; }
+    from_words(words + odd, n, DST_CN, out);
 #endif
 }

@@ -15,29 +15,18 @@ INLINE void FN(gray)(const SRC_T *pixel, DST_T *out)
 }
 
 #if BYTES(SRC_T) == 1 && SHUFFLES
-// Each 16 bytes first get the words that hold four pixels, and are then shuffled within themselves.
-#define WORD(j, skip) ((j) / 4 * SRC_CN + (j) % 4 + (skip))
+#include "imgproc/color/words.h"
 #define WIDENED(j, c) ((j) % 2 ? 64 + (j) : (j) / 16 * 16 + (j) % 16 / 4 * SRC_CN + (c))
 #define OUTER(j, k) WIDENED(j + k, (j) % 4)
 #define GREEN(j, k) WIDENED(j + k, 1)
-#define SHORTS(f) \
-    __builtin_astype( \
-        __builtin_shufflevector(bytes, zeros, ALL_LANES(f, 0), ALL_LANES(f, 16), ALL_LANES(f, 32), ALL_LANES(f, 48)), \
-        Shorts)
+#define SHORTS(lane) __builtin_astype(SHUFFLE_BYTES(bytes, (Bytes64)0, lane), Shorts)
 
-// Sixteen pixels, as green plus the weighted distances of blue and red from it. It loads 64 bytes, which for the
-// `last` pixels end with them.
-INLINE void FN(sixteen)(const uchar *pixels, const bool last, uchar *out)
+// Sixteen pixels, as green plus the weighted distances of blue and red from it.
+INLINE void FN(sixteen)(Bytes64 bytes, uchar *out)
 {
-    typedef uchar Bytes __attribute__((ext_vector_type(64)));
     typedef short Shorts __attribute__((ext_vector_type(32)));
     typedef int Ints __attribute__((ext_vector_type(32)));
     typedef struct __attribute__((packed, may_alias)) { uchar16 all; } Results;
-    SIXTEEN_OF(uint);
-    // Intel's compiler would load the words that are used one by one.
-    const Sixteen loaded = ((volatile SixteenAt *)(pixels - last * (64 - 16 * SRC_CN)))->all;
-    const Sixteen words = last ? SHUFFLE(loaded, loaded, WORD, 16 - 4 * SRC_CN) : SHUFFLE(loaded, loaded, WORD, 0);
-    const Bytes zeros = 0, bytes = __builtin_astype(words, Bytes);
     const Shorts green = SHORTS(GREEN);
     Ints terms;
     EACH(j, 32) terms[j] = WEIGHT(j % 2 * 2);
@@ -63,7 +52,7 @@ INLINE void FN(gray_run)(const SRC_T *run, const int n, DST_T *out)
     long done = 0;
 #if BYTES(SRC_T) == 1 && SHUFFLES
     for (; done + 64 <= n; done += 64) {
-        EACH(k, 4) FN(sixteen)(run + (done + 16 * k) * SRC_CN, k == 3, out + done + 16 * k);
+        EACH(k, 4) FN(sixteen)(sixteen_pixels(run + (done + 16 * k) * SRC_CN, SRC_CN, k == 3), out + done + 16 * k);
     }
 #endif
     FOR_RUN(i, n - (int)done, RUN) FN(gray)(run + (done + i) * SRC_CN, out + done + i);

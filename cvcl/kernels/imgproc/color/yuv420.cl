@@ -65,19 +65,18 @@ INLINE void FN(encode)(CTX, int x, int y, DST_T *out)
     *out = bt601_chroma(pixel, BLUE, second != V_FIRST);
 }
 
-#define PAIRS (PLANAR ? RUN : RUN / 2 + 1)
-#include "imgproc/color/pairs.cl"
+#define PIXELS (PLANAR ? 2 * RUN : RUN + 2)
+#include "imgproc/color/pixels.cl"
 
 INLINE void FN(encode_run)(CTX, int x, int y, const int n, DST_T *out)
 {
+    FN(Pixels) pixels;
+    uchar pixel[3];
     if (y < SRC_ROWS) {
-        uchar spare[RUN * SRC_CN] RUN_ALIGNED;
-        const uchar *pixels = SRC_PEEK(x, y, n, spare);
-        FOR_RUN(i, n, RUN) out[i] = bt601_luma(pixels + i * SRC_CN, BLUE);
+        FN(read_pixels)(ctx, x, y, n, &pixels);
+        FOR_RUN(i, n, RUN) out[i] = bt601_luma(FN(pixel_of)(&pixels, 1, i, 0, pixel), BLUE);
         return;
     }
-    FN(Pairs) pairs;
-    uchar pixel[3];
 #if PLANAR
     // The run's first `split` pixels belong to the left line. A run in registers has to compute all for each line.
     const int split = (SRC_COLS >> 1) - x;
@@ -85,18 +84,18 @@ INLINE void FN(encode_run)(CTX, int x, int y, const int n, DST_T *out)
     for (int right = split <= 0; right <= (split < n); right++) {
         const int row = 4 * (y - SRC_ROWS) + 2 * right, second = row >= SRC_ROWS;
         const int from = WIDE || !right ? 0 : MAX(split, 0), count = (WIDE || right ? n : MIN(split, n)) - from;
-        FN(read_pairs)(ctx, 2 * (x + from) - right * SRC_COLS, row - second * SRC_ROWS, count, &pairs);
+        FN(read_pixels)(ctx, 2 * (x + from) - right * SRC_COLS, row - second * SRC_ROWS, 2 * count, &pixels);
         FOR_RUN(i, count, RUN) {
-            const uchar value = bt601_chroma(FN(pixel_of)(&pairs, i, 0, pixel), BLUE, second != V_FIRST);
+            const uchar value = bt601_chroma(FN(pixel_of)(&pixels, 2, i, 0, pixel), BLUE, second != V_FIRST);
             out[from + i] = WIDE && right && i < split ? out[i] : value;
         }
     }
 #else
     uchar chroma[RUN + 2] RUN_ALIGNED;
     const int count = PAIRS_OF(x, n);
-    FN(read_pairs)(ctx, x & ~1, 2 * (y - SRC_ROWS), count, &pairs);
-    FOR_RUN(i, count, PAIRS) {
-        EACH(k, 2) chroma[2 * i + k] = bt601_chroma(FN(pixel_of)(&pairs, i, 0, pixel), BLUE, k != V_FIRST);
+    FN(read_pixels)(ctx, x & ~1, 2 * (y - SRC_ROWS), 2 * count, &pixels);
+    FOR_RUN(i, count, RUN / 2 + 1) {
+        EACH(k, 2) chroma[2 * i + k] = bt601_chroma(FN(pixel_of)(&pixels, 2, i, 0, pixel), BLUE, k != V_FIRST);
     }
     FOR_RUN(i, n, RUN) out[i] = x & 1 ? chroma[i + 1] : chroma[i];
 #endif

@@ -24,7 +24,8 @@ INLINE void FN(decode_run)(CTX, int x, int y, const int n, DST_T *out)
 
 #ifdef USE_encode
 #define PAIRS (RUN / 2 + 1)
-#include "imgproc/color/pairs.cl"
+#define PIXELS (2 * PAIRS)
+#include "imgproc/color/pixels.cl"
 
 // Unlike for 4:2:0, cv2 has 14-bit weights here, and averages the chroma.
 INLINE uint FN(luma)(const uchar *pixel)
@@ -51,12 +52,12 @@ INLINE void FN(encode)(CTX, int x, int y, DST_T *out)
 INLINE void FN(encode_from)(CTX, int x, int y, const int n, const int odd, DST_T *out)
 {
     const int count = (n + odd + 1) >> 1;
-    FN(Pairs) pairs;
+    FN(Pixels) pixels;
     union { uint word[PAIRS]; uchar byte[4 * PAIRS]; } results RUN_ALIGNED;
-    FN(read_pairs)(ctx, x - odd, y, count, &pairs);
+    FN(read_pixels)(ctx, x - odd, y, 2 * count, &pixels);
     FOR_RUN(i, count, PAIRS) {
         uchar left[3], right[3];
-        results.word[i] = FN(packed)(FN(pixel_of)(&pairs, i, 0, left), FN(pixel_of)(&pairs, i, 1, right));
+        results.word[i] = FN(packed)(FN(pixel_of)(&pixels, 2, i, 0, left), FN(pixel_of)(&pixels, 2, i, 1, right));
     }
     FOR_RUN(e, 2 * n, 2 * RUN) out[e] = results.byte[e + 2 * odd];
 }
