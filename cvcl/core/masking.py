@@ -11,11 +11,14 @@ from cvcl.engine.array import Array, Image
 from cvcl.engine.dispatch import fits, optional, run
 from cvcl.engine.graph import Value, constant, point
 from cvcl.engine.recipe import Builder
+from cvcl.engine.schedule import schedule_for
 
 
 def select(mask: Value, chosen: Value, otherwise: Value | None = None) -> Value:
     """`chosen` where the mask is not zero; elsewhere `otherwise`, or 0."""
     otherwise = otherwise or constant(chosen, np.zeros(1, chosen.dtype))
+    if mask.cn == 1 and 1 < chosen.cn <= 4 and not schedule_for(mask.device).wide and len(mask.shape) == 2:
+        mask = point("core/select.cl:repeated", mask, dtype=mask.dtype, cn=chosen.cn, cost=0, has_run=True)
     return point("core/select.cl:select", chosen, otherwise, mask, dtype=chosen.dtype, cost=1)
 
 

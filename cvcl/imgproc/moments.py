@@ -13,6 +13,7 @@ from cvcl.engine import types
 from cvcl.engine.array import Array, Image
 from cvcl.engine.dispatch import read
 from cvcl.engine.graph import Value, reduction
+from cvcl.engine.schedule import schedule_for
 from cvcl.engine.views import remapped
 from cvcl.errors import bad, public
 
@@ -34,10 +35,12 @@ def _raw_moments(array: Value, binary: Any) -> Value | None:
         return None
     checks.image("array", array)
     real = precise.real(src)
-    # A view keeps packed rows from being joined, so that no run spans two.
-    rows = remapped(src, src.shape, (0, 0))
+    # A view keeps packed rows from being joined, so that no run in registers spans two.
+    rows = remapped(src, src.shape, (0, 0)) if schedule_for(src.device).wide else src
     macros = {"PIECE_T": types.S32 if src.dtype == types.U8 else real}
-    return reduction("imgproc/moments.cl:moments", rows, dtype=real, count=len(_POWERS), macros=macros)
+    return reduction(
+        "imgproc/moments.cl:moments", rows, dtype=real, count=len(_POWERS), macros=macros, args={"cols": src.cols}
+    )
 
 
 def _polygon_moments(points: NDArray[Any]) -> list[float]:

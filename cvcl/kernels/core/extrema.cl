@@ -82,6 +82,8 @@ INLINE void FN(bounds_add)(CTX, DST_T *total, RUNS, const int n, long index)
 // The total has a rank for the minimum and one for the maximum; the lowest rank wins. A narrow type's rank is its key
 // above 46 bits of index. A wider type's is its key, and two indices follow. LONG_MAX is the index of nothing.
 #define PACKED (TOTAL_N == 2)
+// A search for a place ends with the piece of a run that holds it.
+#define PIECE MIN(RUN, 256)
 #define RANK(k, key) ((long)(key) ^ -(k) ^ (BYTES(SRC_T) == 8 && !IS_SIGNED(SRC_T) ? LONG_MIN : 0))
 #define PACKED_RANK(k, key, index) (RANK(k, key) * (1L << 46) + (index))
 
@@ -120,8 +122,9 @@ INLINE void FN(extremes_add)(CTX, long *total, RUNS, const int n, long index)
         const long rank = PACKED ? PACKED_RANK(k, keys[k], index) : RANK(k, keys[k]);
         if (rank >= total[k] && total[TOTAL_N - 2 + k] != LONG_MAX) continue;
         int at = RUN;
-        FOR_RUN(i, n, RUN) {
-            const int if_here = SELECTED(i) & (FN(key)(run[i]) == keys[k]) ? i : RUN;
+        for (int first = 0; first < n && at == RUN; first += PIECE) FOR_RUN(i, MIN(n - first, PIECE), PIECE) {
+            const int here = WIDE ? i : first + i;
+            const int if_here = SELECTED(here) & (FN(key)(run[here]) == keys[k]) ? here : RUN;
             at = MIN(at, if_here);
         }
         if (at < RUN) total[k] = rank, total[TOTAL_N - 2 + k] = (PACKED ? rank : index) + at;

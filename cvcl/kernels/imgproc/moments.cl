@@ -16,15 +16,36 @@ INLINE void FN(moments_merge)(DST_T *total, const DST_T *other) { EACH(k, 10) to
 #define POWER_T int
 #endif
 
-INLINE void FN(moments_add)(CTX, DST_T *total, const SRC_T *run, const int n, long index)
+// Sets the moments of as many of a piece's first pixels as fill whole vectors, and returns their number.
+INLINE int FN(by_vectors)(const SRC_T *piece, const int n, PIECE_T *own)
 {
-    const int y = index >> 32 ? index / SRC_COLS : (uint)index / SRC_COLS, x = index - (long)y * SRC_COLS;
+#if SHUFFLES && IS_FLOAT(PIECE_T)
+#pragma OPENCL FP_CONTRACT ON
+    typedef struct __attribute__((packed, may_alias)) { PASTE(SRC_T, 8) all; } EightAt;
+    typedef PASTE(PIECE_T, 8) Reals;
+    Reals sums[4] = {0, 0, 0, 0}, at;
+    EACH(j, 8) at[j] = j;
+    for (long i = 0; i + 8 <= n; i += 8, at += 8) {
+        Reals term = __builtin_convertvector(((const EightAt *)(piece + i))->all, Reals);
+        EACH(k, 3) sums[k] += term, term = k < 2 ? term * at : term;
+        sums[3] += term * at;
+    }
+    EACH(k, 4) EACH(j, 8) own[k] += sums[k][j];
+    return n & ~7;
+#else
+    return 0;
+#endif
+}
+
+INLINE void FN(add_in_row)(DST_T *total, const SRC_T *run, const int n, int x, int y)
+{
     DST_T row[4] = {0, 0, 0, 0};
     for (int first = 0; first < (WIDE ? RUN : n); first += PIECE) {
         PIECE_T own[4] = {0, 0, 0, 0};
-        FOR_RUN(i, MIN(PIECE, n - first), PIECE) {
-            const PIECE_T value = P_OF(PIECE_T, SRC_T, run[first + i]);
-            const POWER_T at = i, powers[4] = {1, at, at * at, at * at * at};
+        const int done = FN(by_vectors)(run + first, MIN(PIECE, n - first), own);
+        FOR_RUN(i, MIN(PIECE, n - first) - done, PIECE) {
+            const PIECE_T value = P_OF(PIECE_T, SRC_T, run[first + done + i]);
+            const POWER_T at = done + i, powers[4] = {1, at, at * at, at * at * at};
             EACH(k, 4) own[k] = P_ADD(PIECE_T, own[k], P_MUL(PIECE_T, value, P_OF(PIECE_T, float, powers[k])));
         }
         // Pascal's triangle moves the origin from the piece's start to the row's.
@@ -39,4 +60,17 @@ INLINE void FN(moments_add)(CTX, DST_T *total, const SRC_T *run, const int n, lo
         total[q * (9 - q) / 2 + p] = ADD(total[q * (9 - q) / 2 + p], row[p]);
         row[p] = MUL(row[p], height);
     }
+}
+
+// A run in registers lies in one row. Any other may go on in the next.
+INLINE void FN(moments_add)(CTX, DST_T *total, const SRC_T *run, const int n, long index)
+{
+    const int cols = ARG(cols);
+    int y = index >> 32 ? index / cols : (uint)index / cols, x = index - (long)y * cols;
+#if WIDE
+    FN(add_in_row)(total, run, n, x, y);
+#else
+    for (int done = 0; done < n; done += cols - x, x = 0, y++)
+        FN(add_in_row)(total, run + done, MIN(n - done, cols - x), x, y);
+#endif
 }
