@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from cvcl.engine.playing import played
 from cvcl.engine.tape import Tape, state
 from cvcl.engine.types import C_NAMES
 from cvcl.errors import bad, public
+
+if TYPE_CHECKING:
+    from cvcl.runtime.device import Device
 
 _HOSTS = {np.ndarray, np.memmap}
 
@@ -41,15 +44,13 @@ class Fused:
     def _call_with_hosts(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         given = (*args, *kwargs.values())
         hosts = list(filter(_is_image, given))
-        if len(hosts) > 1 and any(
-            a is not b and np.may_share_memory(a, b) for a, b in itertools.combinations(hosts, 2)
-        ):
+        if len(hosts) > 1 and _tangled(hosts):
             # Stand-ins for two views of one memory would not see each other's writes.
             return self.body(*args, **kwargs)
-        tape, body = Tape(), self.body
+        tape, body, device = Tape(), self.body, device_of(given)
         if kwargs:
-            body = functools.partial(body, **{name: _stand_in(tape, each, given) for name, each in kwargs.items()})
-        return played(tape, body, [_stand_in(tape, each, given) for each in args])
+            body = functools.partial(body, **{name: _stand_in(tape, each, device) for name, each in kwargs.items()})
+        return played(tape, body, [_stand_in(tape, each, device) for each in args])
 
     def __get__(self, instance: object, owner: type | None = None) -> Fused:
         return self if instance is None else Fused(self.body.__get__(instance, owner))
@@ -71,18 +72,18 @@ class Fused:
         if state.tape is not None:
             return run_batch(self.body, images, rest, kwargs)
         tape = Tape()
-        given = (*(images if isinstance(images, (list, tuple)) else [images]), *rest, *kwargs.values())
+        device = device_of((*(images if isinstance(images, (list, tuple)) else [images]), *rest, *kwargs.values()))
 
         def adopted(each: Any) -> Any:
             """A matrix or table stays an ndarray: its numbers are wanted, and a stand-in would only hide them."""
             if isinstance(each, list):
-                return [item if is_small(item) else _stand_in(tape, item, given) for item in each]
-            return each if is_small(each) else _stand_in(tape, each, given)
+                return [item if is_small(item) else _stand_in(tape, item, device) for item in each]
+            return each if is_small(each) else _stand_in(tape, each, device)
 
         if isinstance(images, (list, tuple)):
-            images = [each if isinstance(each, Array) else _stand_in(tape, each, given) for each in images]
+            images = [each if isinstance(each, Array) else _stand_in(tape, each, device) for each in images]
         else:
-            images = _stand_in(tape, images, given)
+            images = _stand_in(tape, images, device)
         kwargs = {name: adopted(each) for name, each in kwargs.items()}
         return played(tape, run_batch, (self.body, images, [adopted(each) for each in rest], kwargs))
 
@@ -96,11 +97,15 @@ def _is_image(argument: Any) -> bool:
     return type(argument) in _HOSTS and argument.ndim > 0 and argument.dtype in C_NAMES
 
 
-def _stand_in(tape: Tape, argument: Any, given: Sequence[Any]) -> Any:
+def _tangled(hosts: Sequence[Any]) -> bool:
+    return any(a is not b and np.may_share_memory(a, b) for a, b in itertools.combinations(hosts, 2))
+
+
+def _stand_in(tape: Tape, argument: Any, device: Device) -> Any:
     if not _is_image(argument):
         return argument
     if id(argument) not in tape.hosts:
-        tape.hosts[id(argument)] = adopt(argument, device_of(given), "argument")
+        tape.hosts[id(argument)] = adopt(argument, device, "argument")
     return tape.hosts[id(argument)]
 
 
