@@ -66,7 +66,10 @@ def smooth_from(length: int) -> list[int]:
 
 
 def _factors(kernel: LaneKernel | GroupKernel, length: int, columns: bool) -> list[int] | None:
-    """Lengths that fit the kernel and multiply to `length`: few, and alike. None if a prime is too large."""
+    """Lengths that fit the kernel and multiply to `length`: few, and alike unless the kernel prefers others.
+
+    None if a prime is too large.
+    """
     primes, rest = [], length
     for prime in reversed(kernel.primes):
         while rest % prime == 0:
@@ -76,6 +79,9 @@ def _factors(kernel: LaneKernel | GroupKernel, length: int, columns: bool) -> li
         return None
     if kernel.fits(length, columns):
         return [length]
+    for last in kernel.last_factors:
+        if length % last == 0 and kernel.fits(length // last, True):
+            return [length // last, last]
     for count in range(2, len(primes) + 1):
         factors = [1] * count
         for prime in primes:
@@ -162,6 +168,8 @@ class _Job:
         if done > 1:
             named["coarse"] = roots(np.arange(0, done * factor, 1 << _FINE_BITS), done * factor)
             named["fine"] = roots(np.arange(1 << _FINE_BITS), done * factor) - 1
+            if isinstance(self.kernel, LaneKernel) and not self.columns:
+                named["spread"] = roots(np.outer(np.arange(factor), np.arange(setup.tile)), done * factor)
         tables = setup.tables | {name: pairs(each, dtype) for name, each in named.items() if each is not None}
         held = source if isinstance(source, Strips) else Strips(source, 0, 0, 0)
         if held is source:

@@ -66,6 +66,8 @@ class LaneKernel:
     local_bytes: int
     primes = (2, 3, 5, 7)
     radices = (8, 4, 2, 3, 5, 7)
+    # A long line that ends in one of these steps is read in whole vectors.
+    last_factors = range(16, 257, 16)
 
     def capacity(self, vector_bytes: int = _VECTOR_BYTES // 2) -> int:
         """The longest line that local memory holds, in vectors of this size."""
@@ -145,6 +147,7 @@ class GroupKernel:
     loaded_roots: int = 4
     primes = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31)
     radices = (31, 29, 25, 23, 20, 19, 18, 17, *range(16, 1, -1))
+    last_factors = ()
 
     def convolves(self, length: int, across: bool) -> bool:
         """Whether one launch can transform such lines, weigh them and transform them back."""

@@ -136,6 +136,15 @@ def test_long_sides(rng, shape, cn, flags):
     check_dft(noise(rng, shape, cn), flags)
 
 
+@pytest.mark.parametrize("shape", [(35, 2400), full((2400, 70)), full((34, 2250)), full((33, 1031)), full((1031, 37))])
+def test_split_lines_on_a_cpu(rng, monkeypatch, shape):
+    if schedule_for(selection.current()).wide:
+        pytest.skip("the kernel is not for this device")
+    monkeypatch.setattr(fft, "kernel_for", lambda _, dtype: fft_kernels.LaneKernel(dtype, 16384))
+    for cn, flags in WAYS[:: 1 if shape != (35, 2400) else len(WAYS)]:
+        check_dft(noise(rng, shape, cn), flags)
+
+
 @pytest.mark.parametrize("shape", [(240, 320), (256, 256), (127, 251), full((1080, 1920)), full((1009, 2003))])
 @pytest.mark.parametrize("cn", [1, 2])
 def test_error_is_within_twice_cv2s(rng, shape, cn):

@@ -145,9 +145,22 @@ INLINE Piece piece_of(CTX, uint index, int length)
 #endif
 }
 
+// Where in its line a piece's element i is read, and where it is written.
+#define READ_AT(piece, i) (SPLIT ? (piece).part + (i) * ARG(parts) : (i))
+#define WRITTEN_AT(piece, i) (SPLIT ? (piece).first + (i) * ARG(done) : (i))
+
+#ifdef COARSE_T
+// The fine table holds its roots less 1, so that the product of the two is hardly less exact than one root.
+INLINE Pair root_of(CTX, int angle)
+{
+    const Pair coarse = PAIRS(coarse)[angle >> FINE_BITS];
+    return coarse + product(coarse, PAIRS(fine)[angle & ((1 << FINE_BITS) - 1)]);
+}
+#endif
+
 INLINE Pair load(CTX, Piece piece, int i, const bool aligned)
 {
-    const int p = SPLIT ? piece.part + i * ARG(parts) : i;
+    const int p = READ_AT(piece, i);
     if (PADDED && p >= ARG(count)) return 0;
     Pair value = fetch(ctx, piece.b, p, aligned);
     value.y *= ARG(sign);
@@ -155,17 +168,14 @@ INLINE Pair load(CTX, Piece piece, int i, const bool aligned)
     value = product(value, PAIRS(before)[p]);
 #endif
 #ifdef COARSE_T
-    // The fine table holds its roots less 1, so that the product of the two is hardly less exact than one root.
-    const int angle = piece.phase * i;
-    const Pair coarse = PAIRS(coarse)[angle >> FINE_BITS];
-    value = product(value, coarse + product(coarse, PAIRS(fine)[angle & ((1 << FINE_BITS) - 1)]));
+    value = product(value, root_of(ctx, piece.phase * i));
 #endif
     return value;
 }
 
 INLINE void store(CTX, Piece piece, int i, Pair value)
 {
-    const int p = SPLIT ? piece.first + i * ARG(done) : i;
+    const int p = WRITTEN_AT(piece, i);
     if (CUT && p >= ARG(kept)) return;
 #ifdef AFTER_T
     value = product(value, PAIRS(after)[p]);

@@ -34,11 +34,18 @@ INLINE void transpose(Lanes *tile)
 }
 
 // Lines are read and written in tiles of LANES runs. Place `at` of run k is element ELEMENT_OF of line LANE_OF.
-#define BY_ELEMENTS (COLUMNS || SPLIT)
 #define LANE_OF(k, at) (BY_ELEMENTS ? at : k)
 #define ELEMENT_OF(k, at) (start + (BY_ELEMENTS ? k : at))
 #define FOR_RUNS(k) PRAGMA(unroll 1) for (int k = 0; k < (BY_ELEMENTS ? count : LANES); k++)
 #define FOR_PLACES(at) for (int at = 0; at < (BY_ELEMENTS ? LANES : count); at++)
+#define WHOLE_RUNS (BY_ELEMENTS ? side_by_side : count == LANES)
+// The first step of a split row reads its pieces side by side, and writes them one after the other.
+#ifdef COARSE_T
+#define LATER_STEP 1
+#else
+#define LATER_STEP 0
+#endif
+#define NEIGHBOUR(piece) (COLUMNS ? (piece).b : LATER_STEP ? (piece).phase : (piece).part)
 
 KERNEL
 {
@@ -49,13 +56,16 @@ KERNEL
     // Lanes past the last line repeat it, and write the same values again.
     Piece pieces[LANES];
     for (int lane = 0; lane < LANES; lane++) pieces[lane] = piece_of(ctx, MIN(first + lane, last), length);
+    const bool side_by_side = NEIGHBOUR(pieces[LANES - 1]) - NEIGHBOUR(pieces[0]) == LANES - 1;
     Lanes tile[2][LANES], *const re = tile[0], *const im = tile[1];
 
+#define BY_ELEMENTS (COLUMNS || SPLIT)
     for (int start = 0; start < length; start += LANES) {
         const int count = MIN(LANES, length - start);
         FOR_RUNS(k) {
             Complex run;
-            if (load_run(ctx, pieces[LANE_OF(k, 0)].b, ELEMENT_OF(k, 0), &run)) re[k] = run.re, im[k] = run.im;
+            const bool whole = WHOLE_RUNS && load_run(ctx, pieces[LANE_OF(k, 0)], ELEMENT_OF(k, 0), &run);
+            if (whole) re[k] = run.re, im[k] = run.im;
             else FOR_PLACES(at) {
                 const Pair value = load(ctx, pieces[LANE_OF(k, at)], ELEMENT_OF(k, at), false);
                 ((Real *)re)[k * LANES + at] = value.x, ((Real *)im)[k * LANES + at] = value.y;
@@ -76,6 +86,8 @@ KERNEL
 #define PLACE(i) TABLE(order)[i]
 #endif
 
+#undef BY_ELEMENTS
+#define BY_ELEMENTS (COLUMNS || LATER_STEP)
     const int wanted = SPLIT ? length : ARG(kept);
     for (int start = 0; start < wanted; start += LANES) {
         const int count = MIN(LANES, wanted - start);
@@ -85,7 +97,8 @@ KERNEL
         }
         if (!BY_ELEMENTS) { PRAGMA(unroll 1) for (int part = 0; part < 2; part++) transpose(tile[part]); }
         FOR_RUNS(k) {
-            if (store_run(ctx, pieces[LANE_OF(k, 0)].b, ELEMENT_OF(k, 0), (Complex){re[k], im[k]})) continue;
+            const Complex run = {re[k], im[k]};
+            if (WHOLE_RUNS && store_run(ctx, pieces[LANE_OF(k, 0)], ELEMENT_OF(k, 0), run)) continue;
             FOR_PLACES(at) {
                 const Pair value = (Pair)(((Real *)re)[k * LANES + at], ((Real *)im)[k * LANES + at]);
                 store(ctx, pieces[LANE_OF(k, at)], ELEMENT_OF(k, at), value);

@@ -15,7 +15,7 @@
 
 // Runs lie too far apart for a CPU to foresee, so each fetches the one that follows it by this many columns and rows.
 #define AHEAD_X (COLUMNS ? 0 : 2 * LANES)
-#define AHEAD_Y (COLUMNS ? LANES : 0)
+#define AHEAD_Y (COLUMNS ? LANES * (SPLIT ? ARG(parts) : 1) : 0)
 
 INLINE void expect(__global const Real *run, const int vectors)
 {
@@ -91,6 +91,7 @@ INLINE bool fetch_run(CTX, int b, int p, Complex *out)
     if (!b || 2 * (b + LANES) - 1 > SRC_COLS) return false;
     *out = source_run(ctx, 2 * b - 1, p, true);
 #elif defined(READ_unpaired)
+    if (SPLIT && p % (HELD_STRIP ? LANES : 2)) return false;
     const Lanes up = LOAD_LANES(HELD_REALS(p / 2, b)), down = LOAD_LANES(HELD_REALS(p / 2, b ? ARG(height) - b : 0));
     expect(HELD_REALS(p / 2 + AHEAD_X, b), 1), expect(HELD_REALS(p / 2 + AHEAD_X, ARG(height) - b), 1);
     Lanes im;
@@ -143,27 +144,33 @@ INLINE bool put_run(CTX, int b, int p, Complex value)
     return true;
 }
 
-#define WHOLE_RUN(count) (!SPLIT && LAST_P < (count) && (!COLUMNS || b + LANES <= ARG(lines)))
-
-INLINE bool load_run(CTX, int b, int p, Complex *out)
+INLINE bool load_run(CTX, Piece piece, int i, Complex *out)
 {
-    if (PADDED && !SPLIT && p >= ARG(count)) {
+    const int p = READ_AT(piece, i);
+    if (PADDED && p >= ARG(count)) {
         out->re = out->im = 0;
         return true;
     }
-    if (!WHOLE_RUN(ARG(count)) || !fetch_run(ctx, b, p, out)) return false;
+    if (LAST_P >= ARG(count) || !fetch_run(ctx, piece.b, p, out)) return false;
     out->im *= ARG(sign);
 #ifdef BEFORE_T
     *out = weighted(*out, TABLE(before), p, COLUMNS);
 #endif
+#if defined(COARSE_T) && COLUMNS
+    *out = turned(*out, root_of(ctx, piece.phase * i));
+#elif defined(COARSE_T)
+    // Phases differ along a row. The roots for their distances from the first are the same for every run.
+    *out = weighted(turned(*out, root_of(ctx, piece.phase * i)), TABLE(spread), i * LANES, false);
+#endif
     return true;
 }
 
-INLINE bool store_run(CTX, int b, int p, Complex value)
+INLINE bool store_run(CTX, Piece piece, int i, Complex value)
 {
-    if (!WHOLE_RUN(ARG(kept))) return false;
+    const int p = WRITTEN_AT(piece, i);
+    if (LAST_P >= ARG(kept)) return false;
 #ifdef AFTER_T
     value = weighted(value, TABLE(after), p, COLUMNS);
 #endif
-    return put_run(ctx, b, p, (Complex){value.re * ARG(gain)[0], value.im * ARG(gain)[1]});
+    return put_run(ctx, piece.b, p, (Complex){value.re * ARG(gain)[0], value.im * ARG(gain)[1]});
 }
