@@ -24,8 +24,8 @@ MAX_CHANNELS = 512
 MAX_EXTENT = 2**31 - 2**20
 # Steps up to this many elements are compiled in, which lets a run of pixels be loaded as whole words.
 _STATIC_STEP = 8
-# Grids may depend on whether an array starts on a word of this many bytes.
-WORD = 16
+# Grids may depend on whether an array starts on a multiple of this many bytes.
+SECTOR = 32
 VIEW = struct.Struct("4q2i")
 _SIZE = struct.Struct("2i")
 OFFSET = struct.Struct("q")
@@ -113,11 +113,11 @@ class Layout:
 
     @property
     def model(self) -> Layout:
-        """Stands in a plan for all layouts that differ only by whole words of offset."""
-        if self.offset < WORD:
+        """Stands in a plan for all layouts that differ only by whole sectors of offset."""
+        if self.offset < SECTOR:
             return self
         if self._model is None:
-            self._model = layout_of(self.form, self.strides, self.offset % WORD)
+            self._model = layout_of(self.form, self.strides, self.offset % SECTOR)
         return self._model
 
     def moved(self, offset: int) -> Layout:

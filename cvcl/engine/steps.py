@@ -10,7 +10,7 @@ import numpy as np
 
 from cvcl.engine.codegen import generate, needs_fp64
 from cvcl.engine.graph import Kind
-from cvcl.engine.layout import MAX_EXTENT, Form, Layout
+from cvcl.engine.layout import MAX_EXTENT, SECTOR, Form, Layout
 from cvcl.engine.schedule import floor_power_of_two, schedule_for
 from cvcl.engine.tiling import Part, Tiling
 from cvcl.errors import error
@@ -79,7 +79,7 @@ class Step:
         joins = tiling.pointwise and all(each.contiguous and each.form.nbytes <= MAX_EXTENT for each in layouts)
         if joins and rows * cols <= MAX_EXTENT:
             cols, rows = rows * cols, 1
-        aligned = not tiling.peels or not (layouts[0].offset % 32 or (rows > 1 and not _rows_aligned(layouts[0])))
+        aligned = not tiling.peels or not (layouts[0].offset % SECTOR or (rows > 1 and not _rows_aligned(layouts[0])))
         stretch = tiling.run * (1 if tiling.windows else schedule.span)
         items = -(-(cols if aligned else cols + tiling.run - 1) // stretch)
         width = _tile_width(items, rows, min(group, tiling.widest_tile), group)
@@ -109,7 +109,7 @@ class Step:
 
 
 def _rows_aligned(layout: Layout) -> bool:
-    return not any(step % 32 for _, step in layout.axes)
+    return not any(step % SECTOR for _, step in layout.axes)
 
 
 def _tile_width(items: int, rows: int, widest: int, group: int) -> int:
