@@ -138,8 +138,11 @@ def _linear(src: Value, x: Axis, y: Axis, listed: bool = False) -> Value:
 
 def _weighted(src: Value, x: Axis, y: Axis, along: Filter, work: DType, bits: int, ties_up: bool = False) -> Value:
     """A separable filter whose weights differ from one position to the next."""
-    tables = resize_axes.tables(along(x), along(y), S16 if src.dtype == U8 else work, bits)
-    taps = tables["weights"].shape[1]
+    first, weights = along(x)
+    taps = weights.shape[1]
+    if not schedule_for(src.device).wide:
+        first, weights = np.append(first, np.zeros(16)), np.concatenate((weights, weights[:1].repeat(16, axis=0))).T
+    tables = resize_axes.tables((first, weights), along(y), S16 if src.dtype == U8 else work, bits)
     rounding = {"BITS": 2 * bits * (work.kind == "i"), "TIES_UP": ties_up}
     return gather(
         "imgproc/resize_weighted.cl:weighted",

@@ -59,7 +59,8 @@ def _points(name: str, value: Any, count: int) -> NDArray[Any]:
 @public
 def getRotationMatrix2D(center: Any, angle: float, scale: float) -> NDArray[Any]:
     """Return the 2x3 matrix that turns `angle` degrees anticlockwise about `center`, and scales."""
-    point = center if type(center) is tuple else checks.numbers("center", center).tolist()
+    plain = type(center) is tuple and all(map(isinstance, center, ((int, float),) * 2))
+    point = center if plain else checks.numbers("center", center).tolist()
     if not isinstance(point, (tuple, list)) or len(point) != 2:
         raise bad("center", center, "two numbers (x, y)")
     # cv2 holds the point in float32.

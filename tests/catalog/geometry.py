@@ -6,6 +6,7 @@ from catalog import BGR, FLOAT, GRAY, Input, example, noise
 for mode in cv.INTER_NEAREST, cv.INTER_LINEAR, cv.INTER_AREA, cv.INTER_LANCZOS4, cv.INTER_NEAREST_EXACT:
     example("resize", BGR, None, fx=0.7, fy=0.6, interpolation=mode)
 example("resize", BGR, None, fx=0.5, fy=0.5)
+example("resize", BGR, None, fx=1 / 3, fy=1 / 3, interpolation=cv.INTER_AREA)
 example("resize", GRAY, None, fx=0.6, fy=1.7, interpolation=cv.INTER_AREA)
 example("resize", GRAY, (23, 9), interpolation=cv.INTER_LINEAR_EXACT)
 example("resize", FLOAT, (23, 9), interpolation=cv.INTER_CUBIC).where(max_diff=0.01)

@@ -5,7 +5,8 @@
 #define TAP_WORDS ((TAP_BYTES + 3) / 4)
 #define NARROW_UNSIGNED (BYTES(SRC_T) < 4 && !IS_SIGNED(SRC_T))
 // A GPU loads whole words. A CPU's vector loops take bytes out of a word far faster than out of an array with a stride.
-#if WIDE && defined(SRC_BUFFER) && NARROW_UNSIGNED && TAP_BYTES > 3 && TAPS > 1
+// Two or three bytes are worth a word only to a warp, each of whose loads touches many cache lines.
+#if WIDE && defined(SRC_BUFFER) && NARROW_UNSIGNED && TAPS * SRC_CN > 1 && (TAP_BYTES > 3 || defined(USE_warp))
 #define IN_WORDS 1
 #else
 #define IN_WORDS 0

@@ -103,12 +103,14 @@ INLINE void FN(in_blocks)(CTX, const SRC_T *above, const SRC_T *below, const int
     WEIGHT_T lefts[PIECE + 16] RUN_ALIGNED, rights[PIECE + 16] RUN_ALIGNED, sums[PIECE * SRC_CN + 16] RUN_ALIGNED;
     FOR_SIXTEENS(i, n) lefts[i] = WEIGHT(1 - fractions[i]), rights[i] = WEIGHT(fractions[i]);
     for (long i = 0, block = BLOCK; i < n; i += block) {
-        const int16 lanes = LANES_OF(cols + i);
-        const PASTE(WEIGHT_T, 16) left = SPREAD(WEIGHT_T, lefts + i), right = SPREAD(WEIGHT_T, rights + i);
-#define TAP_OF(line, j) PERMUTED(CONVERTED(WEIGHT_T, VECTOR_AT(SRC_T, line + (cols[i] - *cols + j) * SRC_CN)), lanes)
+        const int16 lanes = LANES_OF(__private, cols + i);
+        const PASTE(WEIGHT_T, 16) left = SPREAD(VECTOR_AT(__private, WEIGHT_T, lefts + i));
+        const PASTE(WEIGHT_T, 16) right = SPREAD(VECTOR_AT(__private, WEIGHT_T, rights + i));
+#define TAP_OF(line, j) \
+    PERMUTED(CONVERTED(WEIGHT_T, VECTOR_AT(__private, SRC_T, line + (cols[i] - *cols + j) * SRC_CN)), lanes)
         const PASTE(WEIGHT_T, 16) upper = ALONG(TAP_OF(above, 0), TAP_OF(above, 1), left, right);
         const PASTE(WEIGHT_T, 16) lower = ALONG(TAP_OF(below, 0), TAP_OF(below, 1), left, right);
-        VECTOR_AT(WEIGHT_T, sums + i * SRC_CN) = DOWN(upper, lower, rows);
+        VECTOR_AT(__private, WEIGHT_T, sums + i * SRC_CN) = DOWN(upper, lower, rows);
     }
     FOR_RUN(e, n * SRC_CN, PIECE * SRC_CN) out[e] = RESULT(sums[e]);
 }

@@ -19,10 +19,12 @@
 #define PIXEL_OF(lane, unused) (lane) / SRC_CN
 #define CHANNEL_OF(lane, unused) (lane) % SRC_CN
 // PoCL would split vload16 and vstore16.
-#define VECTOR_AT(T, address) ((struct __attribute__((packed, may_alias)) { PASTE(T, 16) all; } *)(address))->all
+#define VECTOR_AT(space, T, address) \
+    ((space struct __attribute__((packed, may_alias)) { PASTE(T, 16) all; } *)(address))->all
 // A value for each pixel, repeated in its channels' lanes.
-#define SPREAD(T, values) SHUFFLE(VECTOR_AT(T, values), VECTOR_AT(T, values), PIXEL_OF, 0)
-#define LANES_OF(cols) ((SPREAD(int, cols) - *(cols)) * SRC_CN + (int16)(ALL_LANES(CHANNEL_OF, 0)))
+#define SPREAD(values) SHUFFLE(values, values, PIXEL_OF, 0)
+#define LANES_OF(space, cols) \
+    ((SPREAD(VECTOR_AT(space, int, cols)) - *(cols)) * SRC_CN + (int16)(ALL_LANES(CHANNEL_OF, 0)))
 #define PERMUTED(vector, lanes) __builtin_shufflevector(vector, lanes)
 #define CONVERTED(T, vector) __builtin_convertvector(vector, PASTE(T, 16))
 #endif

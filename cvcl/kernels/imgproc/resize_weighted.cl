@@ -17,6 +17,9 @@ INLINE DST_T FN(rounded)(WORK_T sum)
 #endif
 #define ROW(k) CLAMP(TABLE(rows)[y] + (k), 0, SRC_ROWS - 1)
 
+// On a CPU the weights along a row lie tap by tap. Those lines, and `cols`, end in room for a whole vector.
+#define ACROSS(j, x) TABLE(weights)[(j) * (DST_COLS + 16L) + (x)]
+
 // A position's weights, in as few loads as their size allows.
 INLINE void FN(weights)(__global const WEIGHTS_T *table, uint position, WORK_T *weights)
 {
@@ -41,7 +44,7 @@ INLINE void FN(weights)(__global const WEIGHTS_T *table, uint position, WORK_T *
 #else
 #define ALONG(term) (((term(0) + term(4)) + (term(1) + term(5))) + ((term(2) + term(6)) + (term(3) + term(7))))
 #endif
-#define TERM(j) (from[(j) * SRC_CN + c] * (WORK_T)across[j])
+#define TERM(j) (from[(j) * SRC_CN + c] * across[j])
 
 // The order of integer sums does not matter, and a GPU weighs a row's bytes without taking them apart.
 #define ROWS_FIRST (WIDE && BYTES(SRC_T) == 1 && BYTES(WORK_T) == 4)
@@ -62,7 +65,8 @@ INLINE void FN(weighted)(CTX, int x, int y, DST_T *out)
 {
     const int left = TABLE(cols)[x], top = TABLE(rows)[y];
     WORK_T across[TAPS], down[TAPS], sums[SUMS];
-    FN(weights)(TABLE(weights), x, across);
+    if (LOOPS) { EACH(j, TAPS) across[j] = ACROSS(j, x); }
+    else FN(weights)(TABLE(weights), x, across);
     FN(weights)(TABLE(downs), y, down);
     EACH(e, SUMS) sums[e] = 0;
     FN(Taps) taps = {0};
@@ -91,9 +95,7 @@ INLINE void FN(weighted)(CTX, int x, int y, DST_T *out)
 
 INLINE void FN(piece)(CTX, int x, int y, const int n, DST_T *out)
 {
-    // These arrays have room for the unused lanes of a last vector.
-    int cols[PIECE + 16] RUN_ALIGNED;
-    FOR_RUN(i, n, PIECE) cols[i] = TABLE(cols)[(long)x + i];
+    __global const int *cols = TABLE(cols) + x;
     const int first = cols[0], length = MIN(cols[n - 1] + TAPS - first, LINE);
     SRC_T spare[TAPS][LINE * SRC_CN] RUN_ALIGNED;
     const SRC_T *lines[TAPS];
@@ -104,6 +106,7 @@ INLINE void FN(piece)(CTX, int x, int y, const int n, DST_T *out)
             SRC(first + i < 0 ? 0 : SRC_COLS - 1, ROW(k), spare[k] + i * SRC_CN);
         down[k] = TABLE(downs)[y * TAPS + k];
     }
+    // With room for the unused lanes of a last vector.
     WORK_T columns[LINE * SRC_CN + 16] RUN_ALIGNED, sums[PIECE * SRC_CN + 16] RUN_ALIGNED;
     FOR_RUN(e, PADDED(length) * SRC_CN, LINE * SRC_CN) {
         WORK_T sum = 0;
@@ -111,24 +114,23 @@ INLINE void FN(piece)(CTX, int x, int y, const int n, DST_T *out)
         columns[e] = sum;
     }
 #define FROM(i) (columns + (cols[i] - first) * SRC_CN)
-#define ACROSS(i) (TABLE(weights) + (size_t)(x + (i)) * TAPS)
 #if IN_BLOCKS
     const int block = BLOCK;
     if (block > 2) {
-        WORK_T across[TAPS][PIECE + 16] RUN_ALIGNED;
-        FOR_SIXTEENS(i, n) { EACH(j, TAPS) across[j][i] = ACROSS(i)[j]; }
         for (long i = 0; i < n; i += block) {
-            const int16 lanes = LANES_OF(cols + i);
-#define BLOCK_TERM(j) (PERMUTED(VECTOR_AT(WORK_T, FROM(i) + (j) * SRC_CN), lanes) * SPREAD(WORK_T, across[j] + i))
-            VECTOR_AT(WORK_T, sums + i * SRC_CN) = ALONG(BLOCK_TERM);
+            const int16 lanes = LANES_OF(__global, cols + i);
+#define BLOCK_WEIGHTS(j) SPREAD(CONVERTED(WORK_T, VECTOR_AT(__global, WEIGHTS_T, &ACROSS(j, x + i))))
+#define BLOCK_TERM(j) (PERMUTED(VECTOR_AT(__private, WORK_T, FROM(i) + (j) * SRC_CN), lanes) * BLOCK_WEIGHTS(j))
+            VECTOR_AT(__private, WORK_T, sums + i * SRC_CN) = ALONG(BLOCK_TERM);
         }
     } else
 #endif
     FOR_SCATTERED(i, n) {
         const WORK_T *from = FROM(i);
-        __global const WEIGHTS_T *across = ACROSS(i);
+        WORK_T across[TAPS];
+        EACH(j, TAPS) across[j] = ACROSS(j, x + i);
 #if SRC_CN > 1 && SRC_CN <= 4
-#define PIXEL_TERM(j) (vload4(0, from + (j) * SRC_CN) * (WORK_T)across[j])
+#define PIXEL_TERM(j) (vload4(0, from + (j) * SRC_CN) * across[j])
         vstore4(ALONG(PIXEL_TERM), 0, sums + i * SRC_CN);
 #else
         EACH(c, SRC_CN) sums[i * SRC_CN + c] = ALONG(TERM);
