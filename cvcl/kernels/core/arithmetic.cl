@@ -41,13 +41,13 @@ INLINE DST_T FN(multiply)(WORK_T a, WORK_T b, WORK_T scale) { return SAT(DST_T, 
 #endif
 
 #ifdef USE_divide
-#include "core/divide.h"
+#include "core/ordinary.h"
 
 INLINE DST_T FN(divide)(WORK_T a, WORK_T b, WORK_T scale)
 {
 #if BYTES(WORK_T) == 4 && !IS_FLOAT(SRC_T) && !IS_FLOAT(SRC1_T) && !IS_FLOAT(DST_T)
     // A larger scale would saturate too.
-    const float quotient = ordinary_quotient(a * (scale > 1e20f ? 1e20f : scale < -1e20f ? -1e20f : scale), b);
+    const float quotient = ordinary_quotient(a * (scale > 1e20f ? 1e20f : scale < -1e20f ? -1e20f : scale), b, true);
 #else
     const WORK_T quotient = a * scale / b;
 #endif

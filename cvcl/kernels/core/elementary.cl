@@ -1,6 +1,6 @@
 // Elementary functions as plain arithmetic, good to about two units in the last place. They vectorise where builtins
 // do not, and give the same bits on every device. Needs: REAL, which is float or double.
-#include "core/elementary.h"
+#include "core/ordinary.h"
 
 #if BYTES(REAL) == 8
 #define BY_WIDTH(single, wide) wide
@@ -26,11 +26,13 @@ INLINE REAL FN(size)(REAL x) { return AS_REAL(AS_BITS(x) & HIGHEST(SIGNED_T)); }
     REAL sum = 0; \
     UNROLL for (int k = (count) - 1; k >= 0; k--) sum = k == (count) - 1 ? (term) : MAD(sum, x, term)
 
-INLINE REAL FN(factorial)(const int n)
+INLINE REAL FN(over_factorial)(const int n)
 {
-    REAL product = 1;
-    UNROLL for (int k = 2; k <= 17; k++) product *= k <= n ? k : 1;
-    return product;
+    const REAL one = 1, inverses[] = {
+        one, one, one / 2, one / 6, one / 24, one / 120, one / 720, one / 5040, one / 40320, one / 362880,
+        one / 3628800, one / 39916800, one / 479001600, one / 6227020800, one / 87178291200, one / 1307674368000,
+        one / 20922789888000, one / 355687428096000};
+    return inverses[n];
 }
 
 // Adding this rounds a number to a whole n, and leaves n + 2 BIAS in the sum's low bits.
@@ -39,7 +41,7 @@ INLINE REAL FN(factorial)(const int n)
 // e^r * 2^n, for |r| up to about ln(2) / 2 and |n| below 2 BIAS. `rounded` is n + ROUNDER.
 INLINE REAL FN(scaled_exp)(REAL r, REAL rounded)
 {
-    SERIES(sum, r, BY_WIDTH(8, 14), 1 / FN(factorial)(k));
+    SERIES(sum, r, BY_WIDTH(8, 14), FN(over_factorial)(k));
     // Two factors reach both the denormals and infinity.
     const BITS_T both = AS_BITS(rounded), first = both >> 1;
     return sum * AS_REAL(first << FRACTION_BITS) * AS_REAL((both - first) << FRACTION_BITS);
@@ -62,7 +64,8 @@ INLINE REAL FN(log_of_mantissa)(REAL x, REAL *exponent, REAL *lost)
     const SIGNED_T shift = (SIGNED_T)(bits - AS_BITS(BY_WIDTH(M_SQRT1_2_F, M_SQRT1_2))) >> FRACTION_BITS;
     *exponent = (int)(shift - (denormal ? FRACTION_BITS : 0));
     // ln(1 + f) = 2 atanh(s), and 2 s = f - s f.
-    const REAL f = AS_REAL(bits - ((BITS_T)shift << FRACTION_BITS)) - 1, s = f / (2 + f), z = s * s;
+    const REAL f = AS_REAL(bits - ((BITS_T)shift << FRACTION_BITS)) - 1;
+    const REAL s = BY_WIDTH(ordinary_quotient(f, 2 + f, false), f / (2 + f)), z = s * s;
     SERIES(tail, z, BY_WIDTH(4, 10), (REAL)2 / (2 * k + 3));
     const REAL factor = z * tail - f, result = MAD(s, factor, f);
     *lost = MAD(s, factor, f - result);
@@ -119,8 +122,8 @@ INLINE REAL FN(atan)(REAL low, REAL high)
 INLINE REAL FN(turned)(REAL r, int quadrant, REAL *cosine)
 {
     const REAL z = r * r;
-    SERIES(odd, z, BY_WIDTH(4, 8), (k % 2 ? 1 : -1) / FN(factorial)(2 * k + 3));
-    SERIES(c, z, BY_WIDTH(6, 9), (k % 2 ? -1 : 1) / FN(factorial)(2 * k));
+    SERIES(odd, z, BY_WIDTH(4, 8), (k % 2 ? 1 : -1) * FN(over_factorial)(2 * k + 3));
+    SERIES(c, z, BY_WIDTH(6, 9), (k % 2 ? -1 : 1) * FN(over_factorial)(2 * k));
     const REAL s = MAD(odd * z, r, r), along = quadrant & 1 ? -s : c, across = quadrant & 1 ? c : s;
     *cosine = quadrant & 2 ? -along : along;
     return quadrant & 2 ? -across : across;

@@ -17,7 +17,8 @@ INLINE void FN(philox)(uint left, uint right, uint key, DST_T *out)
     // Box and Muller's transform, in float as cv2's generator is.
     float exponent, lost, cosine;
     const float rest = FN(log_of_mantissa)((int)(left >> 1 | 1), &exponent, &lost);
-    const float radius = SQRT(float, FMA(float, 31 - exponent, 2 * M_LN2_F, -2 * rest));
+    // The last term keeps the square above 0.
+    const float radius = ordinary_root(FMA(float, 31 - exponent, 2 * M_LN2_F, FMA(float, -2.0f, rest, 0x1p-60f)));
     out[0] = radius * FN(turned)(as_int(right << 2) * (M_PI_4_F * 0x1p-31f), right >> 30, &cosine);
     out[1] = radius * cosine;
 #elif AT_ONCE == 2

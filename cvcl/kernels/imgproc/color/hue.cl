@@ -1,5 +1,5 @@
 // Needs: BLUE, HLS (else HSV), and TURN, the hue of a whole turn.
-#include "core/divide.h"
+#include "core/ordinary.h"
 #include "imgproc/color/colour.h"
 
 #if defined(USE_to_hue) && !HLS && !IS_FLOAT(SRC_T)
@@ -25,7 +25,7 @@ INLINE void FN(to_hue)(const SRC_T *pixel, DST_T *out)
 }
 
 #elif defined(USE_to_hue)
-INLINE float FN(divided)(float a, float b) { return IS_FLOAT(SRC_T) ? a / b : ordinary_quotient(a, b); }
+INLINE float FN(divided)(float a, float b) { return IS_FLOAT(SRC_T) ? a / b : ordinary_quotient(a, b, true); }
 
 // The steps are in cv2's order, which decides how the many ties of uint8 round.
 INLINE void FN(to_hue)(const SRC_T *pixel, DST_T *out)
