@@ -54,6 +54,8 @@ def _convolution(
 
 _convolution("conv 3x3", TENSOR, 128, 3, 1)
 _convolution("conv 3x3 depthwise", TENSOR, 128, 3, 1, groups=128)
+_convolution("conv 13x13 depthwise", TENSOR, 128, 13, 1, groups=128)
+_convolution("conv 3x3 in 32 groups", TENSOR, 128, 3, 1, groups=32)
 for count in (1, 32):
     for channels, side, filters, kernel, stride in RESNET:
         name = f"conv {count}x{channels}x{side} {kernel}/{stride} to {filters}"

@@ -31,7 +31,7 @@ def test_im2col_matches_numpy(random_image, layout, dtype, kernel, options):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("kernel", 0), ("kernel", 10**9), ("groups", 4), ("pad_value", None), ("bias", "yes"), ("layout", "CHW")],
+    [("kernel", 0), ("kernel", 10**9), ("groups", 4), ("pad_value", "0"), ("bias", "yes"), ("layout", "CHW")],
 )
 def test_bad_im2col_arguments_are_named(name, value):
     with pytest.raises(cv.error, match=name):

@@ -1,9 +1,9 @@
 // Moving one operand's panel, SIDE by BK, through registers into local memory, where it lies as [k][side].
 // Needs: OWN(name), SIDE, LOAD_N, K_ALONG (whether k runs along the source's rows) and BY_SIDE (to lie as [side][k]).
 
-// Neighbouring work-items read neighbouring runs; along k only 32 bytes, which then fall in different banks.
+// Neighbouring work-items read neighbouring runs; along k only eight elements, which then fall in different banks.
 #if K_ALONG
-#define ALONG MAX((LOOPS ? 1 : MIN(MIN(BK, 32 / BYTES(WORK_T)) / LOAD_N, GROUP)), GROUP / SIDE)
+#define ALONG MAX((LOOPS ? 1 : MIN(MIN(BK, 8) / LOAD_N, GROUP)), GROUP / SIDE)
 #define RUNS (BK / LOAD_N / ALONG)
 #else
 #define ALONG MAX((LOOPS ? 1 : MIN(MIN(SIDE / LOAD_N, 32), GROUP)), GROUP / BK)
