@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from cvcl.core import checks
 from cvcl.core.depths import CV_32F, dtype_for
+from cvcl.core.umat import UMat
 from cvcl.engine.array import Array, Image
 from cvcl.engine.batch import run_alike
 from cvcl.engine.dispatch import run
@@ -97,7 +98,7 @@ _blobs = Fused(lambda image, args: run(_blob, (image,), args))
 def _from_crops(images: Sequence[Any], args: tuple[Any, ...]) -> Array | None:
     """The usual case, from one plan. For uint8, INTER_LINEAR also gives the bits of resize's copy and halving."""
     _, size, _, _, crop, _, interpolation = args
-    first = images[0]._window[0].form if isinstance(images[0], Array) else None
+    first = images[0]._window[0].form if type(images[0]) is UMat else None
     sides = _size(size)
     if not (sides and first and first.dtype == U8 and (crop, interpolation) == _USUAL):
         return None

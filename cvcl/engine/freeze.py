@@ -10,7 +10,7 @@ import numpy as np
 
 from cvcl.engine.array import Array, adopt, handed_over, uploaded, wrap, write_back
 from cvcl.engine.dispatch import copy_of, device_of, run
-from cvcl.engine.layout import SECTOR, Form, Layout
+from cvcl.engine.layout import Form, Layout
 from cvcl.engine.pixels import download, exposed, stored
 from cvcl.engine.plan import Job
 from cvcl.engine.playing import mapped, played
@@ -113,7 +113,7 @@ class Frozen:
             return layout.same_elements(layout.form.packed)
         others = [each for each in args if isinstance(each, np.ndarray)] if self._writes else []
         apart = sum(np.may_share_memory(each, host) for each in others) < 2
-        return layout.contiguous and not layout.offset % SECTOR and apart
+        return layout.contiguous and apart
 
     def _settle(self, array: Array, packed: Array) -> None:
         """Pass the plan's writes on to an argument that was copied or adopted."""

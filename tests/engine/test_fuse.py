@@ -343,7 +343,7 @@ class TestFreeze:
         for result, wanted in zip(results, body(expected[start : start + 210].reshape(6, 35)), strict=True):
             assert_matches(result, wanted)
         assert_matches(memory, expected)
-        if selection.current().shares_memory and not start % 16:
+        if selection.current().shares_memory:
             assert len(profile.launches) == 2
 
     def test_arrays_made_in_the_body_start_anew(self, random_image):
