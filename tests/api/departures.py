@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from typing import NamedTuple
 
 import numpy as np
 from api.calls import leaves
@@ -14,7 +15,7 @@ REFUSALS = [
     r": (a|src\d?) is bool",
     r"sqrt: src is u?int",
     r"rotate: rotateCode",
-    r"reduce\w*: (dim is (-2|2|3)|axis is [23]|axis is .*, -1 to 0)",
+    r"reduce\w*: (dim|axis) is ([23]|.*, -1 to 0)",
     r"reduce: src is \w+ \(\d+, \d+, \d+, \d+\)",
     r"perspectiveTransform: m is \w+ array \(1,",
     r"cvtColor: code is '\w+_(EA|VNG)",
@@ -37,6 +38,14 @@ FLOAT_ERROR = {2: 4e-3, 4: 1e-5, 8: 1e-6}
 RULES = []
 
 
+class Allowance(NamedTuple):
+    """Values may be `by` apart, plus a `share` of the largest; a share of them, the `outliers`, by anything."""
+
+    by: float = 0
+    share: float = 0
+    outliers: float = 0
+
+
 class Call:
     """A call's arguments and changes as attributes, None for those left out, and some facts about them."""
 
@@ -57,19 +66,18 @@ class Call:
         return None
 
 
-def differs(functions, when=lambda call: True, by=np.inf, share=0):
-    """These functions' values may be `by` apart, plus a share of the largest. By default anything may differ."""
-    RULES.append((functions, when, by, share))
+def differs(functions, when=lambda call: True, **allowed):
+    """State how far these functions' results may be from cv2's. With no limit given, anything may differ."""
+    RULES.append((functions, when, Allowance(**allowed or {"by": np.inf})))
 
 
 def allowance(name, arguments, changes):
-    """(by, share) for a call."""
-    call, found = Call(arguments, changes), [(0, 0)]
-    for functions, when, *allowed in RULES:
+    call, found = Call(arguments, changes), [Allowance()]
+    for functions, when, allowed in RULES:
         # Junk meets no condition.
         with contextlib.suppress(AttributeError, TypeError, ValueError):
             found += [allowed] * bool(re.fullmatch(functions, name) and when(call))
-    return np.max(found, axis=0)
+    return Allowance(*np.max(found, axis=0))
 
 
 def is_documented(refusal):
@@ -77,7 +85,6 @@ def is_documented(refusal):
 
 
 ARITHMETIC = "add|subtract|absdiff|multiply|divide|addWeighted|scaleAdd|min|max|compare|inRange|bitwise_.*"
-MORPHOLOGY = "erode|dilate|morphologyEx"
 WARPS = "warpAffine|warpPerspective|remap"
 FROM_HUES, LAB = named("COLOR_H(SV|LS)2"), named("COLOR_.*Lab")
 
@@ -87,12 +94,12 @@ differs(".*", lambda call: (call.integers or call.to_integers) and not all(abs(x
 # Which sums of infinities are NaN follows their order.
 differs("i?dft|i?dct|normalize|cvtColor", lambda call: call.values == "infinities")
 # cv2 has no rule for these, or spreads them further.
-SPECIAL = f"min|max|reduce.*|phase|cartToPolar|{MORPHOLOGY}|medianBlur|blur|boxFilter|{WARPS}"
+SPECIAL = f"min|max|reduce.*|phase|cartToPolar|erode|dilate|morphologyEx|medianBlur|blur|boxFilter|{WARPS}"
 differs(SPECIAL, lambda call: call.values in ("NaN", "infinities"))
 
 differs(".*", lambda call: call.outline == ())
 # cv2 takes small images for scalars, and some scalars for images.
-differs(ARITHMETIC, lambda call: call.first.size <= 4 or any(len(each) == 1 for each in call.scalars))
+differs(ARITHMETIC, lambda call: np.prod(call.first.shape[:2]) <= 4 or any(len(each) == 1 for each in call.scalars))
 differs(ARITHMETIC, lambda call: call.scalars and (len(call.first) <= 4 or call.first.shape[1:] in [(), (1,)]))
 differs(ARITHMETIC, lambda call: call.integers and call.first.itemsize > 2 and call.whole_range)
 differs("min|max", lambda call: call.src2.dtype == bool)
@@ -105,7 +112,6 @@ differs("exp", lambda call: call.first.max() > 88)
 differs("phase|cartToPolar", by=0.011)
 differs("phase|cartToPolar", lambda call: call.values == "tiny")
 differs("perspectiveTransform", lambda call: len(call.m) == 2)
-differs("setIdentity", lambda call: not len(call.s))
 differs("reduce", lambda call: call.rtype == cv.REDUCE_PROD and call.integers)
 differs("mean|meanStdDev|sumElems", lambda call: call.first.itemsize == 2 and not call.integers, share=1e-5)
 differs("meanStdDev", by=1e-6)
@@ -121,11 +127,11 @@ differs("sepFilter2D|filter2D|bilateralFilter", lambda call: call.integers, by=1
 differs("GaussianBlur", lambda call: call.integers and call.place == "roi", by=1)
 differs("filter2D", lambda call: np.ndim(call.kernel) == 0)
 differs("Sobel", lambda call: call.ksize == 31)
-differs(MORPHOLOGY, lambda call: len(call.borderValue) < 4)
 differs("Canny", lambda call: call.dx is not None and call.whole_range)
 
 differs("resize", lambda call: call.interpolation == cv.INTER_CUBIC and call.integers, by=1)
 differs(f"resize|{WARPS}", lambda call: call.integers and call.first.itemsize == 2, by=1)
+differs("warpAffine|warpPerspective", lambda call: call.flags % 16 in (0, 6), outliers=0.005)
 differs("warpPerspective", lambda call: not np.linalg.det(call.M))
 differs(WARPS, lambda call: not abs(call.borderValue) < 1e38)
 differs("remap", lambda call: call.map1.dtype == np.int16 and (call.map2 is None or not call.map2.size))

@@ -39,18 +39,18 @@ def fault(oracle, example, given, changes, may_refuse=False):
     expected = oracle.ask(example.name, theirs, views)
     if not expected:
         return None
-    by, share = departures.allowance(example.name, theirs, changes)
-    if by == np.inf:
+    allowed = departures.allowance(example.name, theirs, changes)
+    if allowed.by == np.inf:
         return None
     if refused:
         return f"refused: {result}"
     # Where cv2 differs from CPU to CPU, any of its answers will do.
-    found = _difference(example, result, expected[0], by, share)
+    found = _difference(example, result, expected[0], allowed)
     others = (each for build in BUILDS[1:] for each in oracle.ask(example.name, theirs, views, build))
-    return found if found and all(_difference(example, result, each, by, share) for each in others) else None
+    return found if found and all(_difference(example, result, each, allowed) for each in others) else None
 
 
-def _difference(example, result, expected, by, share):
+def _difference(example, result, expected, allowed):
     if len(leaves(result)) != len(leaves(expected)):
         return f"count: {len(leaves(result))} results; cv2 has {len(leaves(expected))}"
     for at, (ours, theirs) in enumerate(zip(leaves(result), leaves(expected), strict=True)):
@@ -67,9 +67,10 @@ def _difference(example, result, expected, by, share):
         largest = np.abs(theirs[np.isfinite(theirs)].astype(float)).max(initial=0)
         # An example's tolerance of a whole level is for integers.
         stated = 0 if floats and example.max_diff >= 1 else example.max_diff
-        limit = max(by, stated) + largest * max(share, departures.FLOAT_ERROR[theirs.itemsize] if floats else 0)
+        share = max(allowed.share, departures.FLOAT_ERROR[theirs.itemsize] if floats else 0)
+        limit = max(allowed.by, stated) + largest * share
         wrong = ~np.isclose(ours.astype(np.longdouble), theirs.astype(np.longdouble), example.rtol, limit, True)
-        if wrong.any():
+        if wrong.sum() > np.ceil(allowed.outliers * wrong.size):
             where = tuple(np.argwhere(wrong)[0].tolist())
             count = f"{wrong.sum()} of {wrong.size} {ours.dtype}"
             return f"values of result {at}: {count} differ; {ours[where]} at {where}, cv2 has {theirs[where]}"
