@@ -164,7 +164,7 @@ def _by_loops(a: Matrix, b: Matrix, k: int, result: _Result) -> Value | None:
     band, across = _THIN_RESULTS // min(n, _THIN_SPAN), -(-n // _THIN_SPAN)
     macros = {"DEPTH": _THIN, "SPAN": _THIN_SPAN, "VN": vector, "STORE_N": vector}
     macros |= {"A_TRANSPOSED": a.transposed, "B_TRANSPOSED": b.transposed}
-    args = {"k": k, "band": band, "across": across, **divisors(across=across)}
+    args: Args = {"k": k, "band": band, "across": across, **divisors(across=across)}
     return result.by("gemm_loops", [a.value, b.value], across * -(-m // band), 1, macros, args, {}, reach=_THIN_SPAN)
 
 
