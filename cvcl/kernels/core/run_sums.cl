@@ -2,6 +2,7 @@
 // SUM_T and SQUARE_T need only hold a run's. With PIVOTED, each lane's values are measured from its pivot.
 #include "core/lanes.cl"
 #include "core/precise.h"
+#include "core/prefetch.h"
 #include "imgproc/pairs.h"
 
 // Each `quick_sums` takes as many of a run's first pixels as suits it, and returns their number.
@@ -51,6 +52,7 @@ INLINE int FN(quick_sums)(const SRC_T *run, const int n, const SUM_T *pivots, SU
     // With one lane, the channels of a pixel may fall on both sides of the last step.
     const int steps = n * SRC_CN / (WIDTH * VECTORS) / (SRC_CN / LANES) * (SRC_CN / LANES);
     for (long step = 0; step < steps; step++) EACH(k, VECTORS) {
+        if (sizeof(Values) >= 64 || k % 2 == 0) PREFETCH(run + n * SRC_CN + (step * VECTORS + k) * WIDTH);
         const Parts values = __builtin_convertvector(((const ValuesAt *)run)[step * VECTORS + k].all, Parts) - from[k];
         const Squares wide = __builtin_convertvector(values, Squares);
         if (PLAIN) parts[k] += values;

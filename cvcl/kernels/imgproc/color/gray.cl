@@ -52,7 +52,7 @@ INLINE void FN(gray_run)(const SRC_T *run, const int n, DST_T *out)
     long done = 0;
 #if BYTES(SRC_T) == 1 && SHUFFLES
     for (; done + 64 <= n; done += 64) {
-        EACH(k, 4) FN(sixteen)(sixteen_pixels(run + (done + 16 * k) * SRC_CN, SRC_CN, k == 3), out + done + 16 * k);
+        EACH(k, 4) FN(sixteen)(sixteen_pixels(run + (done + 16 * k) * SRC_CN, SRC_CN, k == 3, n), out + done + 16 * k);
     }
 #endif
     FOR_RUN(i, n - (int)done, RUN) FN(gray)(run + (done + i) * SRC_CN, out + done + i);
