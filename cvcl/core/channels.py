@@ -10,6 +10,7 @@ from cvcl.engine.array import Image
 from cvcl.engine.dispatch import fits, run
 from cvcl.engine.graph import Value, alias, copied, point, shape_with, shown_as
 from cvcl.engine.layout import MAX_CHANNELS, packed_strides
+from cvcl.engine.schedule import schedule_for
 from cvcl.engine.views import pick_channels
 from cvcl.errors import Text, bad, public
 
@@ -34,7 +35,10 @@ def mixed(like: Value, channels: Sequence[Channel]) -> Value:
         return mixed(like, channels_of(*parts))
     numbers = {channel: at for at, channel in enumerate(channels_of(*sources))}
     macros = {"ORDER": ",".join(str(numbers.get(each, -1)) for each in channels)}
-    return point("core/channels.cl:mix", *sources, dtype=like.dtype, cn=len(channels), macros=macros, cost=0)
+    planes = len(channels) == len(numbers) == len(sources) == 4 and like.dtype.itemsize == 1
+    in_words = planes and not schedule_for(like.device).wide
+    function = "core/channels.cl:mix"
+    return point(function, *sources, dtype=like.dtype, cn=len(channels), macros=macros, cost=0, has_run=in_words)
 
 
 def with_channel_axis(result: Value, like: Value) -> Value:

@@ -13,7 +13,9 @@ KINDS = [(3, np.uint8), (1, np.uint8), (1, np.float32), full(5, np.uint8), full(
 KINDS += [full(cn, dtype) for cn in (2, 3, 4) for dtype in (np.uint16, np.float32, np.float64)]
 
 
-@pytest.mark.parametrize(("cn", "dtype"), [(3, np.uint8), (6, np.int16), full(4, np.float32), full(70, np.uint8)])
+@pytest.mark.parametrize(
+    ("cn", "dtype"), [(3, np.uint8), (4, np.int8), (6, np.int16), full(4, np.float32), full(70, np.uint8)]
+)
 def test_split_and_merge(random_image, on_device, cn, dtype):
     image = random_image((7, 37, cn), dtype)
     planes = cv.split(on_device(image))
