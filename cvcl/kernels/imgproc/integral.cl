@@ -60,6 +60,8 @@ KERNEL
         const int x = left + item * LENGTH, n = clamp(SRC_COLS - x, 0, LENGTH), used = WIDE ? LENGTH : n;
         SUM_T columns[ELEMENTS] __attribute__((aligned(128)));
         SRC_T spare[ELEMENTS] RUN_ALIGNED;
+        // NVIDIA's compiler mistakes a register that enters a loop unset.
+        if (WIDE) { EACH(e, ELEMENTS) spare[e] = 0; }
         const SRC_T *run = spare;
         SRC1_RUN(min(x, SRC_COLS), get_group_id(0), used, (DST_T *)columns);
         for (int row = 0; row < rows; row++) {
