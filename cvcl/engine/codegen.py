@@ -142,7 +142,8 @@ class _Writer:
             macros["PITCH"] = f"({1 if self.tiling.unfolded > 1 else access.pitch})"
         if access.channel_step is not None:
             macros["CHANNEL_STEP"] = f"({access.channel_step})"
-        if not self.tiling.schedule.strides:
+        readers = [each for each, part in enumerate(self.parts) if at in part.sources]
+        if not self.tiling.schedule.strides and any(map(self._has_stride, readers)):
             macros["PREFETCHES"] = 1
         macros["WALKS_DOWN"] = int(bool(self.tiling.windows))
         self.source.use(["engine/address.cl", "engine/store.cl" if writes else "engine/load.cl"], macros)
@@ -240,6 +241,12 @@ class _Writer:
         """Whether a point stage has a function for whole runs, and its sources are runs."""
         has_run = part.stage is not None and part.stage.kind is Kind.POINT and part.stage.has_run
         return has_run and not any(map(self._is_constant, part.sources))
+
+    def _has_stride(self, at: int) -> bool:
+        """Whether a point stage's loop goes from pixel to pixel."""
+        part = self.parts[at]
+        is_point = part.stage is not None and part.stage.kind is Kind.POINT
+        return is_point and not self._is_flat(at) and not self._takes_runs(part)
 
     def _is_flat(self, at: int) -> bool:
         """Whether a point stage can run over elements in one loop, which vectorises without shuffles."""

@@ -152,7 +152,7 @@ class Tiling:
         # A window that works in its own pixels' type, as an extreme does, is little code for each tap.
         stencils = [part.stage for part in self.parts if part.stage and part.stage.window]
         narrow = not self.schedule.wide and all(dict(each.macros).get("WORK_T") is each.dtype for each in stencils)
-        return 16 if taps > 16 and not narrow else max(64 // widest, 16)
+        return 16 if taps > 16 and not narrow else 64 // widest
 
     @property
     def longest_band(self) -> int:

@@ -125,10 +125,11 @@ class Transfers:
         mailbox = self.device.mailboxes.get(id(storage.buffer))
         if mailbox is None:
             return self.download(storage, offset, self.empty(shape, dtype))
+        # What is done before the wait costs no time.
+        result = np.ndarray(shape, dtype, mailbox[0], offset)
+        profiling.note_transfer("download", result.nbytes)
         self.device.finish()
-        if profiling.active:
-            profiling.note_transfer("download", math.prod(shape) * dtype.itemsize)
-        return np.ndarray(shape, dtype, mailbox[0], offset).copy()
+        return result.copy()
 
     def hand_over(self, storage: Storage) -> NDArray[Any]:
         """Return the bytes of a storage that no UMat uses; without a copy, where memory is shared."""

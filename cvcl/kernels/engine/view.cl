@@ -27,7 +27,7 @@ INLINE void FN(view_run)(CTX, int x, int y, const int n, DST_T *out)
     // A copy even on a CPU, which reads memory much faster forwards.
     SRC_T mirrored[RUN * SRC_CN];
     SRC_RUN(first - (n - 1), row, n, mirrored);
-#if SHUFFLES && DST_CN > 1
+#if SHUFFLES
     // As many pixels as fit a vector at a time. The next vector overwrites the lanes that are left over.
 #define MIRRORED(j, unused) ((32 - ((j) / DST_CN + 1) * DST_CN + (j) % DST_CN) % 16)
     SIXTEEN_OF(DST_T);
