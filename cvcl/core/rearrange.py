@@ -80,7 +80,7 @@ def identity(mtx: Value, s: Any) -> Value:
         raise bad("mtx", checks.described(mtx), "a matrix: (H, W) or (H, W, C)")
     shape = shape_with(mtx, 1)
     diagonal = gather("core/rearrange.cl:diagonal", shape=shape, dtype=types.U8, has_run=True, device=mtx.device)
-    return select(diagonal, filled(mtx, 1 if s is None or s == () else s, "s"))
+    return select(diagonal, filled(mtx, 1 if s is None or (isinstance(s, tuple) and not s) else s, "s"))
 
 
 @public

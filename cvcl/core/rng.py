@@ -1,11 +1,13 @@
 """Random arrays, from a counter-based generator on the device."""
 
+from __future__ import annotations
+
 import hashlib
 import itertools
 import math
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +23,10 @@ from cvcl.engine.graph import Value, constant, gather, point
 from cvcl.engine.layout import Layout, form_of
 from cvcl.engine.recipe import Builder
 from cvcl.errors import bad, public
-from cvcl.runtime.device import Device
-from cvcl.runtime.memory import Storage
+
+if TYPE_CHECKING:
+    from cvcl.runtime.device import Device
+    from cvcl.runtime.memory import Storage
 
 __all__ = ["randn", "randu", "setRNGSeed"]
 

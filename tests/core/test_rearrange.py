@@ -157,7 +157,8 @@ def test_identity_zeros_and_ones(random_image):
     assert cv.setIdentity(target.view, (2, 3)) is target.view
     assert_matches(target.view, cv2.setIdentity(image, (2, 3)))
     target.assert_intact()
-    assert_matches(cv.setIdentity(image.copy(), None), cv2.setIdentity(image, None))
+    for scalar in (None, np.int64(3)):
+        assert_matches(cv.setIdentity(image.copy(), scalar), cv2.setIdentity(image, scalar and int(scalar)))
     assert_matches(cv.UMat.eye(4, 3, cv.CV_32F), np.eye(4, 3, dtype=np.float32))
     assert_matches(cv.UMat.zeros((5, 2), cv.CV_8UC3), np.zeros((2, 5, 3), np.uint8))
     assert_matches(cv.UMat.ones(2, 5, cv.CV_8UC3), np.tile(np.uint8([1, 0, 0]), (2, 5, 1)))
