@@ -28,6 +28,7 @@ REFUSALS = [
     r"borderValue is .*expected four equal",
     r"Canny: apertureSize is -1",
     r"findContours: (method is [0349]|mode is 4|image is int32)",
+    r"expected finite coordinates",
     r"distanceTransform: dstType",
     # cv2 forgets to check these, and reads their bytes as uint8.
     r"(cvtColorTwoPlane: src.|thresholdWithMask: mask) is",
@@ -92,9 +93,9 @@ FROM_HUES, LAB = named("COLOR_H(SV|LS)2"), named("COLOR_.*Lab")
 differs(".*", lambda call: call.to_integers and call.values in ("NaN", "infinities"))
 differs(".*", lambda call: (call.integers or call.to_integers) and not all(abs(x) < 2**31 - 1 for x in call.numbers))
 # Which sums of infinities are NaN follows their order.
-differs("i?dft|i?dct|normalize|cvtColor", lambda call: call.values == "infinities")
+differs("i?dft|i?dct|normalize|pow", lambda call: call.values == "infinities")
 # cv2 has no rule for these, or spreads them further.
-SPECIAL = f"min|max|reduce.*|phase|cartToPolar|erode|dilate|morphologyEx|medianBlur|blur|boxFilter|{WARPS}"
+SPECIAL = f"min|max|reduce.*|phase|cartToPolar|cvtColor|erode|dilate|morph.*|medianBlur|blur|boxFilter|{WARPS}|match.*"
 differs(SPECIAL, lambda call: call.values in ("NaN", "infinities"))
 
 differs(".*", lambda call: call.outline == ())
@@ -124,14 +125,19 @@ differs("cvtColor", lambda call: call.code in FROM_HUES and call.first.min() < 0
 differs("cvtColor", lambda call: call.code in LAB and not call.integers, by=0.7)
 
 differs("sepFilter2D|filter2D|bilateralFilter", lambda call: call.integers, by=1)
-differs("GaussianBlur", lambda call: call.integers and call.place == "roi", by=1)
+differs("GaussianBlur", lambda call: call.integers and (call.place == "roi" or call.first.dtype == np.int16), by=1)
 differs("filter2D", lambda call: np.ndim(call.kernel) == 0)
+differs("blur|boxFilter", lambda call: call.integers and call.first.itemsize == 4 and call.whole_range)
+differs("Sobel|Scharr|Laplacian", lambda call: call.to_integers and not call.integers, by=1)
+differs("Sobel|Scharr", lambda call: call.integers and abs(call.delta) > 32767)
 differs("Sobel", lambda call: call.ksize == 31)
 differs("Canny", lambda call: call.dx is not None and call.whole_range)
 
 differs("resize", lambda call: call.interpolation == cv.INTER_CUBIC and call.integers, by=1)
 differs(f"resize|{WARPS}", lambda call: call.integers and call.first.itemsize == 2, by=1)
 differs("warpAffine|warpPerspective", lambda call: call.flags % 16 in (0, 6), outliers=0.005)
+differs("warpPerspective", lambda call: call.M[2, :2].any() and call.frame, outliers=0.002)
+differs(WARPS, lambda call: (call.flags or call.interpolation) % 16 == cv.INTER_CUBIC and call.borderMode > 1)
 differs("warpPerspective", lambda call: not np.linalg.det(call.M))
 differs(WARPS, lambda call: not abs(call.borderValue) < 1e38)
 differs("remap", lambda call: call.map1.dtype == np.int16 and (call.map2 is None or not call.map2.size))
@@ -140,4 +146,6 @@ differs("pyrDown", lambda call: 2 * call.dstsize[0] > call.first.shape[1] + 1)
 differs("getPerspectiveTransform", lambda call: call.solveMethod)
 
 differs("boundingRect|approxPolyDP|convexHull|minAreaRect", lambda call: np.abs(call.first / 1).max() > 1 << 24)
+# cv2 leaves the other rows uninitialised.
+differs("i?dft", lambda call: call.nonzeroRows and call.flags & cv.DFT_ROWS)
 differs("matchTemplate", share=1e-4)

@@ -36,6 +36,8 @@ def no_kernels(monkeypatch):
 
 @pytest.fixture(scope="session")
 def oracle():
+    if tuple(map(int, cv2.__version__.split(".")[:2])) < (5, 1):
+        pytest.skip("needs cv2 5.1, whose behaviour at the edges differs from earlier versions'")
     started = Oracle()
     yield started
     started.close()

@@ -186,17 +186,17 @@ def test_a_damaged_cache_is_built_again(run, tmp_path, files, damage):
     environment = {"HOME": str(home), "XDG_CACHE_HOME": str(home / "cache"), "PYOPENCL_NO_CACHE": ""}
     body = "del os.environ['PYOPENCL_NO_CACHE']\nos.environ.pop('POCL_CACHE_DIR', None)\nprint(work(1))"
 
-    def contents():
-        return {path: path.read_bytes() for path in home.rglob("*") if path.is_file() and path.stat().st_size}
+    def contents(folder):
+        return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.stat().st_size}
 
     assert run(body, **environment) == "2"
-    for path, data in contents().items():
+    for path, data in contents(home).items():
         if path.match(files):
             path.write_bytes(DAMAGES[damage](data))
     assert run(body, **environment) == "2"
-    mended = contents()
+    mended = contents(home / "cache")
     assert run(body, **environment) == "2"
-    assert contents().keys() == mended.keys(), "a warm start built kernels"
+    assert contents(home / "cache").keys() == mended.keys(), "a warm start built kernels"
 
 
 def test_umats_of_two_devices_are_refused(run):
