@@ -38,7 +38,8 @@ def _program(context: cl.Context, source: str, options: list[str]) -> Any:
     # NVIDIA's driver has a sound cache of its own.
     if device.platform.name == "NVIDIA CUDA" or os.environ.get("PYOPENCL_NO_CACHE"):
         return _compiled(context, source, options)
-    key = "\n".join([device.platform.version, device.name, device.driver_version, *options, source])
+    forced = os.environ.get("PYOPENCL_BUILD_OPTIONS", "")
+    key = "\n".join([device.platform.version, device.name, device.driver_version, *options, *forced.split(), source])
     record = cache_folder() / "cvcl" / hashlib.sha256(key.encode()).hexdigest()
     if device.platform.name == "Portable Computing Language":
         return _from_pocl(context, source, options, record)
