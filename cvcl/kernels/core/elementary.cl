@@ -62,11 +62,20 @@ INLINE REAL FN(log_of_mantissa)(REAL x, REAL *exponent, REAL *lost)
     const bool denormal = x < BY_WIDTH(FLT_MIN, DBL_MIN);
     const BITS_T bits = AS_BITS(denormal ? x * BY_WIDTH(0x1p23f, 0x1p52) : x);
     const SIGNED_T shift = (SIGNED_T)(bits - AS_BITS(BY_WIDTH(M_SQRT1_2_F, M_SQRT1_2))) >> FRACTION_BITS;
-    *exponent = (int)(shift - (denormal ? FRACTION_BITS : 0));
+    *exponent = AS_REAL(AS_BITS((REAL)ROUNDER) + shift) - (denormal ? ROUNDER + FRACTION_BITS : ROUNDER);
     // ln(1 + f) = 2 atanh(s), and 2 s = f - s f.
     const REAL f = AS_REAL(bits - ((BITS_T)shift << FRACTION_BITS)) - 1;
     const REAL s = BY_WIDTH(ordinary_quotient(f, 2 + f, false), f / (2 + f)), z = s * s;
-    SERIES(tail, z, BY_WIDTH(4, 10), (REAL)2 / (2 * k + 3));
+    // For a double, the series is interpolated at Chebyshev's points, which saves three terms.
+    const REAL terms[] = {
+#if BYTES(REAL) == 8
+        0.666666666666667, 0.3999999999989945, 0.2857142862600142, 0.2222221113056116, 0.18182889433734495,
+        0.1533171134729309, 0.1461657641503577
+#else
+        2.f / 3, 2.f / 5, 2.f / 7, 2.f / 9
+#endif
+    };
+    SERIES(tail, z, BY_WIDTH(4, 7), terms[k]);
     const REAL factor = z * tail - f, result = MAD(s, factor, f);
     *lost = MAD(s, factor, f - result);
     return result;

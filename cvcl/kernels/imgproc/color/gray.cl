@@ -51,6 +51,7 @@ INLINE void FN(gray_run)(const SRC_T *run, const int n, DST_T *out)
 #else
     long done = 0;
 #if BYTES(SRC_T) == 1 && SHUFFLES
+    // The next run is on its way while later stages work on this one.
     for (; done + 64 <= n; done += 64) {
         EACH(k, 4) FN(sixteen)(sixteen_pixels(run + (done + 16 * k) * SRC_CN, SRC_CN, k == 3, n), out + done + 16 * k);
     }

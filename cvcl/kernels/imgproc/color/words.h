@@ -9,12 +9,11 @@ typedef struct __attribute__((packed, may_alias)) { uint16 all; } WordsAt;
     __builtin_shufflevector(a, b, ALL_LANES(lane, 0), ALL_LANES(lane, 16), ALL_LANES(lane, 32), ALL_LANES(lane, 48))
 
 // Bytes only move quickly within their 16. This gives each 16 the four pixels at its start, from a load of 64 bytes,
-// which for the `last` pixels ends with them.
+// which for the `last` pixels ends with them. It prefetches so many pixels `ahead`.
 #define FOUR_PIXELS(j, skip) ((j) / 4 * 3 + (j) % 4 + (skip))
-INLINE Bytes64 sixteen_pixels(const uchar *pixels, const int cn, const bool last, const int n)
+INLINE Bytes64 sixteen_pixels(const uchar *pixels, const int cn, const bool last, const int ahead)
 {
-    // The next run of `n` pixels is on its way while the later stages work on this one.
-    PREFETCH(pixels + n * cn);
+    PREFETCH(pixels + ahead * cn);
     // Intel's compiler would load the words that are used one by one.
     const uint16 all = ((volatile WordsAt *)(pixels - last * (64 - 16 * cn)))->all;
     const uint16 placed = cn == 4 ? all : last ? SHUFFLE(all, all, FOUR_PIXELS, 4) : SHUFFLE(all, all, FOUR_PIXELS, 0);
@@ -31,7 +30,7 @@ INLINE void to_words(const uchar *pixels, const int cn, const int n, uint *words
     long i = 0;
 #if SHUFFLES
     for (; i + 64 <= n; i += 64) EACH(k, 4) {
-        const Bytes64 bytes = sixteen_pixels(pixels + (i + 16 * k) * cn, cn, k == 3, n);
+        const Bytes64 bytes = sixteen_pixels(pixels + (i + 16 * k) * cn, cn, k == 3, 512);
         const Bytes64 padded = cn == 4 ? bytes : SHUFFLE_BYTES(bytes, bytes, PADDED);
         ((WordsAt *)(words + i))[k].all = __builtin_astype(padded, uint16);
     }
