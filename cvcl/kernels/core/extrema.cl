@@ -1,6 +1,5 @@
 #include "core/lanes.cl"
 #include "core/keys.cl"
-#include "core/prefetch.h"
 #include "imgproc/pairs.h"
 
 #define PLACE_T UNSIGNED(KEY_T)
@@ -25,7 +24,7 @@ INLINE PLACE_T FN(lesser)(PLACE_T a, PLACE_T b) { return MIN(a, b); }
 INLINE PLACE_T FN(greater)(PLACE_T a, PLACE_T b) { return MAX(a, b); }
 
 // Each lane's lowest and highest key in a run. With nothing to count, they are those of the type, swapped.
-INLINE void FN(run_bounds)(RUNS, int n, KEY_T *lows, KEY_T *highs)
+INLINE void FN(run_bounds)(RUNS, const int n, KEY_T *lows, KEY_T *highs)
 {
 #if IN_PAIRS
     if (n == RUN) {
@@ -33,23 +32,6 @@ INLINE void FN(run_bounds)(RUNS, int n, KEY_T *lows, KEY_T *highs)
         FN(pair_bounds)(run, false, &low, &high);
         *lows = low >> 8, *highs = high >> 8;
         return;
-    }
-#endif
-#if SHUFFLES && !MASKED && SRC_CN == 1 && !IS_FLOAT(SRC_T)
-    // Two vectors, of the lowest and the highest, stand for a long run. A loop that prefetches would not vectorise.
-#define WIDTH (64 / BYTES(SRC_T))
-    typedef SRC_T Values __attribute__((ext_vector_type(WIDTH)));
-    typedef struct __attribute__((packed, may_alias)) { Values all; } ValuesAt;
-    union { Values ends[2]; SRC_T each[2 * WIDTH]; } folded;
-    if (n > 2 * WIDTH) {
-        Values low = ((const ValuesAt *)(run + n - WIDTH))->all, high = low;
-        PRAGMA(unroll 4) for (long i = 0; i < n - WIDTH; i += WIDTH) {
-            const Values values = ((const ValuesAt *)(run + i))->all;
-            PREFETCH(run + n + i);
-            low = MIN(low, values), high = MAX(high, values);
-        }
-        folded.ends[0] = low, folded.ends[1] = high;
-        run = folded.each, n = 2 * WIDTH;
     }
 #endif
     // Counted from the lowest key, or from just past the highest, NaNs wrap around to the end that loses.
