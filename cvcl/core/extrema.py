@@ -12,7 +12,8 @@ from cvcl.core.sums import with_mask
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import optional, read
-from cvcl.engine.graph import Value, reduction
+from cvcl.engine.graph import Macros, Value, reduction
+from cvcl.engine.schedule import schedule_for
 from cvcl.errors import public
 
 __all__ = ["minMaxLoc"]
@@ -25,6 +26,11 @@ _INDEX_MASK = (1 << _INDEX_BITS) - 1
 _KEYS = {False: (struct.Struct("2i"), struct.Struct("2f")), True: (struct.Struct("2q"), struct.Struct("2d"))}
 
 
+def _macros(src: Value, mask: Value | None, lanes: int) -> Macros:
+    # A compiler that is poor at strides also takes apart a loop over eight lines at once.
+    return {"MASKED": mask is not None, "LANES": lanes, "IN_LINES": schedule_for(src.device).strides}
+
+
 def bounds(src: Value, mask: Value | None = None, per_channel: bool = False) -> Value:
     """The lowest values, then the highest, skipping NaN. Without any, the lowest is above the highest."""
     lanes = src.cn if per_channel else 1
@@ -34,7 +40,7 @@ def bounds(src: Value, mask: Value | None = None, per_channel: bool = False) -> 
         dtype={types.F16: types.F32, types.BOOL: types.U8}.get(src.dtype, src.dtype),
         count=2 * lanes,
         elementwise=lanes == 1,
-        macros={"MASKED": mask is not None, "LANES": lanes},
+        macros=_macros(src, mask, lanes),
     )
 
 
@@ -59,7 +65,7 @@ def extremes(src: Value, mask: Value | None) -> Value:
     """The ranks of the first minimum and the first maximum, as kernels/core/extrema.cl describes them."""
     checks.image("src", src, cn=[1])
     count = 2 if src.dtype.itemsize <= 2 and src.dtype.kind != "f" else 4
-    macros = {"MASKED": mask is not None, "LANES": 1}
+    macros = _macros(src, mask, 1)
     return reduction("core/extrema.cl:extremes", *with_mask(src, mask), dtype=types.S64, count=count, macros=macros)
 
 

@@ -148,6 +148,15 @@ def test_min_max_loc_of_any_size(rows, cols, base, seed):
     assert cv.minMaxLoc(image) == cv2.minMaxLoc(image)
 
 
+@pytest.mark.parametrize("dtype", [np.uint8, full(np.int8), full(np.int16), full(np.uint64)])
+@pytest.mark.parametrize("cols", [511, 512, 8192 + 700])
+def test_min_max_loc_sees_both_ends_of_a_long_row(dtype, cols):
+    for low, high in (0, cols - 1), (cols - 1, 300), (cols - 65, 0):
+        row = np.full((1, cols), 5, dtype)
+        row[0, [low, high]] = 2, 9
+        assert cv.minMaxLoc(row) == (2, 9, (low, 0), (high, 0))
+
+
 def test_min_max_loc_skips_nan():
     assert cv.minMaxLoc(np.float32([np.nan, -np.inf, np.inf, np.nan, 0])) == (-np.inf, np.inf, (1, 0), (2, 0))
     assert cv.minMaxLoc(np.float32([[np.nan, np.inf]])) == (np.inf, np.inf, (1, 0), (1, 0))

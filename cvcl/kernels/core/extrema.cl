@@ -1,5 +1,6 @@
 #include "core/lanes.cl"
 #include "core/keys.cl"
+#include "core/prefetch.h"
 #include "imgproc/pairs.h"
 
 #define PLACE_T UNSIGNED(KEY_T)
@@ -24,7 +25,7 @@ INLINE PLACE_T FN(lesser)(PLACE_T a, PLACE_T b) { return MIN(a, b); }
 INLINE PLACE_T FN(greater)(PLACE_T a, PLACE_T b) { return MAX(a, b); }
 
 // Each lane's lowest and highest key in a run. With nothing to count, they are those of the type, swapped.
-INLINE void FN(run_bounds)(RUNS, const int n, KEY_T *lows, KEY_T *highs)
+INLINE void FN(run_bounds)(RUNS, int n, KEY_T *lows, KEY_T *highs)
 {
 #if IN_PAIRS
     if (n == RUN) {
@@ -32,6 +33,28 @@ INLINE void FN(run_bounds)(RUNS, const int n, KEY_T *lows, KEY_T *highs)
         FN(pair_bounds)(run, false, &low, &high);
         *lows = low >> 8, *highs = high >> 8;
         return;
+    }
+#endif
+#if LOOPS && IN_LINES && !MASKED && SRC_CN == 1 && !IS_FLOAT(SRC_T)
+    // A line of lows and one of highs stand for a long run. They take eight lines at a time, between prefetches.
+#define LINE (64 / BYTES(SRC_T))
+    SRC_T folded[2 * LINE] RUN_ALIGNED;
+    if (n >= 8 * LINE) {
+        FOR_RUN(j, LINE, LINE) folded[j] = folded[LINE + j] = run[j];
+        PRAGMA(nounroll) for (int first = 0; first < n; first += 8 * LINE) {
+            const SRC_T *lines = run + MIN(first, n - 8 * LINE);
+            EACH(k, 8) PREFETCH(lines + n + k * LINE);
+            FOR_RUN(j, LINE, LINE) {
+                SRC_T low = folded[j], high = folded[LINE + j];
+                EACH(k, 8) {
+                    const SRC_T value = lines[k * LINE + j];
+                    low = value < low ? value : low;
+                    high = value > high ? value : high;
+                }
+                folded[j] = low, folded[LINE + j] = high;
+            }
+        }
+        run = folded, n = 2 * LINE;
     }
 #endif
     // Counted from the lowest key, or from just past the highest, NaNs wrap around to the end that loses.
