@@ -153,7 +153,7 @@ def _hit_or_miss(src: Value, place: Placement, kernel: NDArray[Any], iterations:
 
 
 def _morphology(
-    src: Value, roi: Roi, op: Any, kernel: Any, anchor: Any, iterations: Any, border_type: Any, value: Any
+    src: Value, roi: Roi, op: Any, kernel: Any, anchor: Any, iterations: Any, border_type: Any, value: Any, simple: bool
 ) -> Value:
     op = checks.choice("op", checks.integer("op", op), _OPERATIONS)
     checks.image("src", src, (*DEPTHS, types.BOOL) if op <= MORPH_CLOSE else DEPTHS)
@@ -161,8 +161,8 @@ def _morphology(
     matrix = kernel_matrix("kernel", kernel) if given else np.ones((3, 3))
     iterations = checks.integer("iterations", iterations, 0)
     origin = anchor_in(matrix.shape[::-1], anchor)
-    centred = not given and op <= MORPH_DILATE
-    place = Placement(roi, (1, 1) if centred else origin, border_mode(border_type), _outside(src, value))
+    # cv2's erode and dilate ignore the anchor of their default kernel.
+    place = Placement(roi, (1, 1) if simple and not given else origin, border_mode(border_type), _outside(src, value))
     if op == MORPH_HITMISS:
         return _hit_or_miss(src, place, matrix, iterations)
 
@@ -194,7 +194,7 @@ def morphologyEx(
 ) -> Image:
     """Open, close or otherwise combine erosion and dilation. A `kernel` of None is a 3x3 square. Fuses."""
     src, roi = with_parent(src, borderType)
-    return run(_morphology, (src,), (roi, op, on_host(kernel), anchor, iterations, borderType, borderValue), dst)
+    return run(_morphology, (src,), (roi, op, on_host(kernel), anchor, iterations, borderType, borderValue, False), dst)
 
 
 @public
@@ -208,7 +208,9 @@ def erode(
     borderValue: Any = None,
 ) -> Image:
     """Return the least value under the non-zero taps of `kernel`, which may have any dtype. Fuses."""
-    return morphologyEx(src, MORPH_ERODE, kernel, dst, anchor, iterations, borderType, borderValue)
+    src, roi = with_parent(src, borderType)
+    args = roi, MORPH_ERODE, on_host(kernel), anchor, iterations, borderType, borderValue, True
+    return run(_morphology, (src,), args, dst)
 
 
 @public
@@ -222,4 +224,6 @@ def dilate(
     borderValue: Any = None,
 ) -> Image:
     """Return the greatest value under the non-zero taps of `kernel`, which may have any dtype. Fuses."""
-    return morphologyEx(src, MORPH_DILATE, kernel, dst, anchor, iterations, borderType, borderValue)
+    src, roi = with_parent(src, borderType)
+    args = roi, MORPH_DILATE, on_host(kernel), anchor, iterations, borderType, borderValue, True
+    return run(_morphology, (src,), args, dst)

@@ -88,6 +88,13 @@ def test_a_short_border_value_keeps_the_default_for_other_channels(rng, value):
     assert_matches(cv.erode(image, None, borderValue=value), cv2.erode(image, None, borderValue=value))
 
 
+def test_only_morphology_ex_anchors_the_default_kernel(rng):
+    image = sparse(rng, (9, 11))
+    assert_matches(cv.dilate(image, None, anchor=(0, 0)), cv2.dilate(image, None, anchor=(0, 0)))
+    expected = cv2.morphologyEx(image, cv.MORPH_DILATE, None, anchor=(0, 0))
+    assert_matches(cv.morphologyEx(image, cv.MORPH_DILATE, None, anchor=(0, 0)), expected)
+
+
 def test_top_hat_of_a_vector_is_a_row(rng):
     row = sparse(rng, (11,))
     assert_matches(cv.morphologyEx(row, cv.MORPH_TOPHAT, None), cv2.morphologyEx(row, cv.MORPH_TOPHAT, None))
