@@ -39,6 +39,10 @@ class _Writer:
         self.pulled = {source for part in parts if not self._chains(part) for source in part.sources}
         last, schedule = tiling.last, tiling.schedule
         group = last.group or ((1,) if tiling.group == 1 else ())
+        attributes = [f"reqd_work_group_size{(*group, 1, 1)[:3]}"] * bool(group)
+        if group and not last.group:
+            # Intel's compiler would otherwise vectorise across a group of one work-item, which can take a minute.
+            attributes.append("vec_type_hint(float16)")
         self.source = Source(
             {
                 "WIDE": int(tiling.wide),
@@ -47,7 +51,7 @@ class _Writer:
                 "VECTOR_WIDTH": tiling.vector_width,
                 "PTX": schedule.ptx,
                 "MANY_CHANNELS": int(tiling.many_channels),
-                "GROUP_ATTRIBUTE": f"__attribute__((reqd_work_group_size{(*group, 1, 1)[:3]}))" if group else "",
+                "GROUP_ATTRIBUTE": " ".join(f"__attribute__(({each}))" for each in attributes),
             }
         )
         self._context(choices)
