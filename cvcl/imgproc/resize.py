@@ -1,11 +1,9 @@
 """`resize`."""
 
-from __future__ import annotations
-
 import math
 import struct
-from functools import cache, lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,9 +31,7 @@ from cvcl.imgproc.interpolation import (
 )
 from cvcl.imgproc.resize_area import box_means, cell_means
 from cvcl.imgproc.resize_axes import Axis, Filter
-
-if TYPE_CHECKING:
-    from cvcl.runtime.device import Device
+from cvcl.imgproc.resize_pieces import reading, vectors
 
 __all__ = ["resize"]
 
@@ -127,46 +123,35 @@ def _linear(src: Value, x: Axis, y: Axis, listed: bool = False) -> Value:
         src,
         shape=image_shape(y.result, x.result, src.cn),
         dtype=src.dtype,
-        macros={"WORK_T": F64 if src.dtype == F64 else F32, "LISTED": listed, **_vectors(src.device)},
+        macros={"WORK_T": F64 if src.dtype == F64 else F32, "LISTED": listed, **vectors(src.device)},
         args={"across": _two_floats(x.step), "down": _two_floats(y.step)},
         tables={"cols": resize_axes.straddles(x), "rows": resize_axes.straddles(y)} if listed else {},
         taps=4,
         cost=16,
-        **_reading(src, 2),
+        **reading(src.device, 2),
     )
 
 
 def _weighted(src: Value, x: Axis, y: Axis, along: Filter, work: DType, bits: int, ties_up: bool = False) -> Value:
     """A separable filter whose weights differ from one position to the next."""
-    first, weights = along(x)
-    taps = weights.shape[1]
+    across = along(x)
+    taps = across[1].shape[1]
     if not schedule_for(src.device).wide:
-        first, weights = np.append(first, np.zeros(16)), np.concatenate((weights, weights[:1].repeat(16, axis=0))).T
-    tables = resize_axes.tables((first, weights), along(y), S16 if src.dtype == U8 else work, bits)
+        across = resize_axes.by_tap(across, taps)
+    tables = resize_axes.tables(across, along(y), S16 if src.dtype == U8 else work, bits)
     rounding = {"BITS": 2 * bits * (work.kind == "i"), "TIES_UP": ties_up}
     return gather(
         "imgproc/resize_weighted.cl:weighted",
         src,
         shape=image_shape(y.result, x.result, src.cn),
         dtype=src.dtype,
-        macros={"WORK_T": work, "TAPS": taps, **rounding, **_vectors(src.device)},
+        macros={"WORK_T": work, "TAPS": taps, **rounding, **vectors(src.device)},
         args={"across": _two_floats(x.step)},
         tables=tables,
         taps=taps * taps,
         cost=40,
-        **_reading(src, taps),
+        **reading(src.device, taps),
     )
-
-
-@cache
-def _vectors(device: Device) -> dict[str, int]:
-    """Whether a permutation of sixteen floats is likely to be one instruction."""
-    return {"PERMUTES": device.handle.native_vector_width_float >= 16}
-
-
-def _reading(src: Value, taps: int) -> dict[str, Any]:
-    """A GPU reads each pixel's taps, and a CPU pieces of rows (resize_pieces.cl)."""
-    return {"reach": (0, taps)} if schedule_for(src.device).wide else {"reach": (2, 32), "has_run": True}
 
 
 @public

@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 
 from cvcl.engine.graph import Value, alias, gather, image_shape
+from cvcl.engine.schedule import schedule_for
 from cvcl.engine.types import F32, F64, S32, S64, DType
 from cvcl.imgproc import resize_axes
 from cvcl.imgproc.resize_axes import Axis, Taps
+from cvcl.imgproc.resize_pieces import reading, vectors
 
 # Whole factors up to this one have a kernel each, which reads rows as runs.
 _MAX_UNROLLED_FACTOR = 4
@@ -54,33 +56,35 @@ def cell_means(src: Value, x: Axis, y: Axis) -> Value:
     """For cells whose edges cut through pixels."""
     across, down = resize_axes.coverage(x), resize_axes.coverage(y)
     if x.step * y.step <= _MAX_CELL_PIXELS:
-        return _covered(src, across, down, src.dtype)
-    rows = _covered(src, across, _unchanged(src.rows), F64 if src.dtype == F64 else F32)
-    return _covered(alias(rows, rows.shape), _unchanged(x.result), down, src.dtype)
+        return _covered(src, across, down, x.step, src.dtype)
+    rows = _covered(src, across, _unchanged(src.rows), x.step, F64 if src.dtype == F64 else F32)
+    return _covered(alias(rows, rows.shape), _unchanged(x.result), down, 1, src.dtype)
 
 
 def _unchanged(count: int) -> Taps:
     return np.arange(count), np.ones((count, 1))
 
 
-def _covered(src: Value, across: Taps, down: Taps, dtype: DType) -> Value:
+def _covered(src: Value, across: Taps, down: Taps, step: float, dtype: DType) -> Value:
     work = F64 if src.dtype == F64 else F32
     first, weights = across
     taps = weights.shape[1] if weights.shape[1] <= _MAX_UNROLLED_CELL else _MAX_UNROLLED_FACTOR
     width, height = -(-weights.shape[1] // taps) * taps, down[1].shape[1]
-    # Tap by tap, so that neighbouring work-items read neighbouring weights.
-    padded = np.zeros((width, len(first)), work)
-    padded[: weights.shape[1]] = weights.T
+    macros: dict[str, Any] = {"WORK_T": work, "TAPS": taps, "ONE_READ": width == taps}
+    # Declaring the most makes a GPU's neighbouring work-items take neighbouring cells.
+    reads: dict[str, Any] = {"reach": (0, _MAX_UNROLLED_CELL)}
+    if max(width, height) <= _MAX_UNROLLED_CELL and not schedule_for(src.device).wide:
+        reads = reading(src.device, taps)
+        macros |= {"HEIGHT": height, **vectors(src.device)}
     return gather(
-        "imgproc/resize.cl:covered",
+        "imgproc/resize_covered.cl:covered",
         src,
         shape=image_shape(len(down[0]), len(first), src.cn),
         dtype=dtype,
-        macros={"WORK_T": work, "TAPS": taps, "ONE_READ": width == taps},
-        args={"width": width, "height": height},
-        tables=resize_axes.tables((first, padded), down, work),
+        macros=macros,
+        args={"width": width, "height": height, "across": np.array([step], F32)},
+        tables=resize_axes.tables(resize_axes.by_tap(across, width), down, work),
         taps=width * height,
-        # Declaring the most makes a GPU's neighbouring work-items take neighbouring cells.
-        reach=(0, _MAX_UNROLLED_CELL),
         cost=40,
+        **reads,
     )

@@ -88,6 +88,17 @@ def coverage(axis: Axis) -> Taps:
     return first[:, 0], (shares[:, :used] / width).astype(np.float32)
 
 
+def by_tap(taps: Taps, count: int) -> Taps:
+    """Lay out `count` taps one after another, so that neighbouring positions have neighbouring weights.
+
+    Each line ends in room for a whole vector.
+    """
+    first, weights = taps
+    lines = np.zeros((count, len(first) + 16), weights.dtype)
+    lines[: weights.shape[1], : len(first)] = weights.T
+    return np.append(first, np.zeros(16)), lines
+
+
 def tables(across: Taps, down: Taps, dtype: DType, bits: int = 0) -> dict[str, NDArray[Any]]:
     """Both axes' first pixels and weights, under the kernels' names. Integer weights have `bits` binary places."""
 

@@ -58,11 +58,11 @@ def test_positions_coarser_than_a_pixel(random_image, source, result):
     check(random_image((1, source)), (result, 1), "LINEAR")
 
 
-@pytest.mark.parametrize("mode", ["LINEAR", "CUBIC", "LANCZOS4"])
+@pytest.mark.parametrize("mode", ["LINEAR", "CUBIC", "LANCZOS4", full("AREA")])
 @pytest.mark.parametrize(("dtype", "cn"), [("u1", 3), ("f4", 1), full("u1", 1), full("u2", 2), full("f4", 4)])
 def test_long_rows_at_many_ratios(random_image, mode, dtype, cn):
-    image = random_image((3, 1201, cn), dtype)
-    for cols in 60, 170, 333, 601, 900, 1200, 1201, 1202, 2777:
+    image = random_image((7, 1201, cn), dtype)
+    for cols in 60, 170, 259, 333, 601, 900, 1200, 1201, 1202, 2777:
         check(image, (cols, 4), mode)
 
 

@@ -105,8 +105,8 @@ INLINE bool FN(holds)(CTX, int x, int y)
 #define SITE(x, y) ((long)(y) << 32 | (uint)(x))
 #endif
 
-// The taps that start `down` rows below a site. All lie inside the source and, if `spared`, SPARE more.
-INLINE void FN(read_below)(CTX, long site, const int down, const bool spared, FN(Taps) *taps)
+// The taps that start `down` rows below a site. They lie inside the source, and so do SPARE more.
+INLINE void FN(read_below)(CTX, long site, const int down, FN(Taps) *taps)
 {
 #if IN_WORDS
     const size_t address = (size_t)ADDRESS(site, down);
@@ -122,8 +122,7 @@ INLINE void FN(read_below)(CTX, long site, const int down, const bool spared, FN
 #endif
     EACH(k, TAP_WORDS) taps->word[k] = funnel(words[k], words[k + 1], address);
 #elif defined(ADDRESS)
-    if (spared) COPY_TAPS(taps, __global, ADDRESS(site, down));
-    else EACH(e, TAPS * SRC_CN) taps->element[e] = ((__global const SRC_T *)ADDRESS(site, down))[e];
+    COPY_TAPS(taps, __global, ADDRESS(site, down));
 #elif WIDE && !defined(SRC_BUFFER) && TAPS > 1
     SRC_RUN((int)site, (int)(site >> 32) + down, TAPS, taps->element);
 #else
@@ -131,7 +130,12 @@ INLINE void FN(read_below)(CTX, long site, const int down, const bool spared, FN
 #endif
 }
 
-INLINE void FN(read_taps)(CTX, int x, int y, FN(Taps) *taps) { FN(read_below)(ctx, SITE(x, y), 0, false, taps); }
+// The taps from (x, y) on, with no pixels to spare.
+INLINE void FN(read_taps)(CTX, int x, int y, FN(Taps) *taps)
+{
+    if (WIDE) FN(read_below)(ctx, SITE(x, y), 0, taps);
+    else EACH(k, TAPS) SRC(x + k, y, taps->element + k * SRC_CN);
+}
 
 // The row's first and last pixels stand for any that lie outside it.
 INLINE void FN(read_clamped)(CTX, int x, int y, FN(Taps) *taps)
@@ -139,6 +143,9 @@ INLINE void FN(read_clamped)(CTX, int x, int y, FN(Taps) *taps)
     if (x >= 0 && x + TAPS <= SRC_COLS) FN(read_taps)(ctx, x, y, taps);
     else EACH(k, TAPS) SRC(CLAMP(x + k, 0, SRC_COLS - 1), y, taps->element + k * SRC_CN);
 }
+
+// The weight of column x's tap j, in a table laid out by `resize_axes.by_tap`.
+#define ACROSS(j, x) TABLE(weights)[(j) * (DST_COLS + 16L) + (x)]
 
 // Channel c's taps times their weights. Weights of bytes must fit a short, and come in an even number.
 #if IN_WORDS && BYTES(SRC_T) == 1 && SRC_CN <= 4

@@ -71,7 +71,7 @@ INLINE void FN(pyr_down)(CTX, int x, int y, DST_T *out)
     // All taps of many channels at once would take more private memory than a GPU has.
     if (!MANY_CHANNELS && FN(holds)(ctx, first, top)) {
         FN(Taps) rows[HEIGHT];
-        EACH(k, HEIGHT) FN(read_below)(ctx, SITE(first, top), k, true, rows + k);
+        EACH(k, HEIGHT) FN(read_below)(ctx, SITE(first, top), k, rows + k);
         EACH(e, TAPS * SRC_CN) {
             sums[e] = FN(binomial)(TAP(rows[0], e), TAP(rows[1], e), TAP(rows[2], e), TAP(rows[3], e), TAP(rows[4], e));
         }

@@ -103,37 +103,3 @@ INLINE void FN(boxes_run)(CTX, int x, int y, const int n, DST_T *out)
 }
 #endif
 #endif
-
-#ifdef USE_covered
-// INTER_AREA at any ratio. cv2 sums along the rows first, in float32, and that order decides its ties.
-
-// Cells differ in width, and the weights that pad the narrow ones must not pick up a neighbour's NaN.
-INLINE WORK_T FN(term)(WORK_T value, WORK_T weight) { return IS_FLOAT(SRC_T) && weight == 0 ? 0 : value * weight; }
-
-// A row's share of a cell is read TAPS pixels at a time.
-#include "imgproc/neighbours.cl"
-
-INLINE void FN(covered)(CTX, int x, int y, DST_T *out)
-{
-    const int left = TABLE(cols)[x], top = TABLE(rows)[y];
-    const int width = ONE_READ ? TAPS : ARG(width);
-    WORK_T sum[SRC_CN];
-    EACH(c, SRC_CN) sum[c] = 0;
-    for (int k = 0; k < ARG(height); k++) {
-        const WORK_T down = TABLE(downs)[y * ARG(height) + k];
-        if (down == 0) break;
-        WORK_T along[SRC_CN];
-        EACH(c, SRC_CN) along[c] = 0;
-        for (int first = 0; first < width; first += TAPS) {
-            FN(Taps) taps = {0};
-            FN(read_clamped)(ctx, left + first, top + k, &taps);
-            EACH(j, TAPS) {
-                const WORK_T weight = TABLE(weights)[(first + j) * DST_COLS + x];
-                EACH(c, SRC_CN) along[c] += FN(term)(REAL_TAP(taps, j * SRC_CN + c), weight);
-            }
-        }
-        EACH(c, SRC_CN) sum[c] += along[c] * down;
-    }
-    EACH(c, SRC_CN) out[c] = SAT(DST_T, WORK_T, sum[c]);
-}
-#endif

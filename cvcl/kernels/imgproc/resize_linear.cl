@@ -106,10 +106,9 @@ INLINE void FN(in_blocks)(CTX, const SRC_T *above, const SRC_T *below, const int
         const int16 lanes = LANES_OF(__private, cols + i);
         const PASTE(WEIGHT_T, 16) left = SPREAD(VECTOR_AT(__private, WEIGHT_T, lefts + i));
         const PASTE(WEIGHT_T, 16) right = SPREAD(VECTOR_AT(__private, WEIGHT_T, rights + i));
-#define TAP_OF(line, j) \
-    PERMUTED(CONVERTED(WEIGHT_T, VECTOR_AT(__private, SRC_T, line + (cols[i] - *cols + j) * SRC_CN)), lanes)
-        const PASTE(WEIGHT_T, 16) upper = ALONG(TAP_OF(above, 0), TAP_OF(above, 1), left, right);
-        const PASTE(WEIGHT_T, 16) lower = ALONG(TAP_OF(below, 0), TAP_OF(below, 1), left, right);
+#define NEAR(line, j) TAP_OF(WEIGHT_T, SRC_T, line, cols[i] - *cols + j, lanes)
+        const PASTE(WEIGHT_T, 16) upper = ALONG(NEAR(above, 0), NEAR(above, 1), left, right);
+        const PASTE(WEIGHT_T, 16) lower = ALONG(NEAR(below, 0), NEAR(below, 1), left, right);
         VECTOR_AT(__private, WEIGHT_T, sums + i * SRC_CN) = DOWN(upper, lower, rows);
     }
     FOR_RUN(e, n * SRC_CN, PIECE * SRC_CN) out[e] = RESULT(sums[e]);

@@ -1,6 +1,6 @@
 // On a CPU, resize reads source rows as runs, so that the stages before it are vector loops too.
 
-// The longest run of the source: no more than resize.py declares.
+// The longest run of the source: no more than resize_pieces.py declares.
 #define LINE MIN(2 * RUN + 32, 4 * PIECE + 32)
 // Pixels after the last tap that a vector of sixteen elements may cover.
 #define OVERREACH MAX(16 / SRC_CN, 2)
@@ -12,7 +12,7 @@
 #define PADDED(length) MIN(((length) + 63) & ~63, LINE)
 
 // Where the taps of several pixels lie within sixteen elements, one permutation fetches a tap for all of them.
-#define IN_BLOCKS (SHUFFLES && BYTES(WORK_T) == 4 && (SRC_CN == 1 || (SRC_CN <= 4 && PERMUTES)))
+#define IN_BLOCKS (SHUFFLES && BYTES(WORK_T) == 4 && SRC_CN <= 4 && PERMUTES)
 #if IN_BLOCKS
 // Pixels in a block. Each block reads and writes a whole vector.
 #define BLOCK (int)MIN((16 / SRC_CN - 1.001f - SLACK) / ARG(across)[0] + 1, 16 / SRC_CN)
@@ -25,8 +25,11 @@
 #define SPREAD(values) SHUFFLE(values, values, PIXEL_OF, 0)
 #define LANES_OF(space, cols) \
     ((SPREAD(VECTOR_AT(space, int, cols)) - *(cols)) * SRC_CN + (int16)(ALL_LANES(CHANNEL_OF, 0)))
-#define PERMUTED(vector, lanes) __builtin_shufflevector(vector, lanes)
 #define CONVERTED(T, vector) __builtin_convertvector(vector, PASTE(T, 16))
+// One tap of each pixel, as T, given the first pixel's column in a line of FROM. Compilers find the instruction
+// only where no loop or branch lies between this and LANES_OF.
+#define TAP_OF(T, FROM, line, col, lanes) \
+    __builtin_shufflevector(CONVERTED(T, VECTOR_AT(__private, FROM, (line) + (col) * SRC_CN)), lanes)
 #endif
 
 // Computes `n` pixels, whose taps span no more than LINE columns.

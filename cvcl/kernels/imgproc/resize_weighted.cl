@@ -17,9 +17,6 @@ INLINE DST_T FN(rounded)(WORK_T sum)
 #endif
 #define ROW(k) CLAMP(TABLE(rows)[y] + (k), 0, SRC_ROWS - 1)
 
-// On a CPU the weights along a row lie tap by tap. Those lines, and `cols`, end in room for a whole vector.
-#define ACROSS(j, x) TABLE(weights)[(j) * (DST_COLS + 16L) + (x)]
-
 // A position's weights, in as few loads as their size allows.
 INLINE void FN(weights)(__global const WEIGHTS_T *table, uint position, WORK_T *weights)
 {
@@ -65,6 +62,7 @@ INLINE void FN(weighted)(CTX, int x, int y, DST_T *out)
 {
     const int left = TABLE(cols)[x], top = TABLE(rows)[y];
     WORK_T across[TAPS], down[TAPS], sums[SUMS];
+    // Only a CPU's weights lie tap by tap.
     if (LOOPS) { EACH(j, TAPS) across[j] = ACROSS(j, x); }
     else FN(weights)(TABLE(weights), x, across);
     FN(weights)(TABLE(downs), y, down);
@@ -73,7 +71,7 @@ INLINE void FN(weighted)(CTX, int x, int y, DST_T *out)
     // One test for all rows lets their loads overlap.
     if (FN(holds)(ctx, left, top)) {
         EACH(k, TAPS) {
-            FN(read_below)(ctx, SITE(left, top), k, true, &taps);
+            FN(read_below)(ctx, SITE(left, top), k, &taps);
             FN(add_row)(&taps, across, down[k], sums);
         }
     } else {
@@ -113,20 +111,19 @@ INLINE void FN(piece)(CTX, int x, int y, const int n, DST_T *out)
         EACH(k, TAPS) sum = MULTIPLY_ADD((WORK_T)lines[k][e], down[k], sum);
         columns[e] = sum;
     }
-#define FROM(i) (columns + (cols[i] - first) * SRC_CN)
 #if IN_BLOCKS
     const int block = BLOCK;
     if (block > 2) {
         for (long i = 0; i < n; i += block) {
             const int16 lanes = LANES_OF(__global, cols + i);
 #define BLOCK_WEIGHTS(j) SPREAD(CONVERTED(WORK_T, VECTOR_AT(__global, WEIGHTS_T, &ACROSS(j, x + i))))
-#define BLOCK_TERM(j) (PERMUTED(VECTOR_AT(__private, WORK_T, FROM(i) + (j) * SRC_CN), lanes) * BLOCK_WEIGHTS(j))
+#define BLOCK_TERM(j) (TAP_OF(WORK_T, WORK_T, columns, cols[i] - first + j, lanes) * BLOCK_WEIGHTS(j))
             VECTOR_AT(__private, WORK_T, sums + i * SRC_CN) = ALONG(BLOCK_TERM);
         }
     } else
 #endif
     FOR_SCATTERED(i, n) {
-        const WORK_T *from = FROM(i);
+        const WORK_T *from = columns + (cols[i] - first) * SRC_CN;
         WORK_T across[TAPS];
         EACH(j, TAPS) across[j] = ACROSS(j, x + i);
 #if SRC_CN > 1 && SRC_CN <= 4

@@ -43,7 +43,7 @@ INLINE void FN(tap)(CTX, int col, int row, const SRC_T *outside, SRC_T *out)
 INLINE void FN(taps)(CTX, Spot spot, int j, const bool inside, const SRC_T *outside, FN(Taps) *taps)
 {
     const int col = spot.x - BEFORE, row = spot.y - BEFORE + j;
-    if (inside) FN(read_below)(ctx, SITE(col, spot.y - BEFORE), j, true, taps);
+    if (inside) FN(read_below)(ctx, SITE(col, spot.y - BEFORE), j, taps);
     else EACH(k, TAPS) FN(tap)(ctx, col + k, row, outside, taps->element + k * SRC_CN);
 }
 
@@ -56,12 +56,14 @@ INLINE void FN(blend)(const FN(Taps) *rows, float across, float down, DST_T *out
 
 #elif TAPS == 2
 
+#if !ON_GRID
 INLINE float FN(between)(const FN(Taps) *rows, const int c, float across, float down)
 {
 #define ALONG(taps) FMA(float, across, BIASED_TAP(taps, SRC_CN + c) - BIASED_TAP(taps, c), REAL_TAP(taps, c))
     const float upper = ALONG(rows[0]);
     return FMA(float, down, ALONG(rows[1]) - upper, upper);
 }
+#endif
 
 INLINE void FN(blend)(const FN(Taps) *rows, float across, float down, DST_T *out)
 {

@@ -110,7 +110,7 @@ INLINE void FN(blend_sites)(CTX, const long *sites, const float *across, const f
 #endif
     FOR_SCATTERED(i, count) {
         FN(Taps) taps[TAPS] = {0};
-        EACH(j, TAPS) FN(read_below)(ctx, sites[i], j, true, taps + j);
+        EACH(j, TAPS) FN(read_below)(ctx, sites[i], j, taps + j);
 #if IN_LANES
         EACH(j, TAPS) COLLECT(collected[j], i, taps[j]);
     }
