@@ -37,7 +37,7 @@ class _Contour(UMat):
 
     def __getattr__(self, name: str) -> Any:
         if name not in ("_storage", "_layout", "_parent"):
-            raise AttributeError(f"'UMat' object has no attribute {name!r}")
+            return self._missing(name)
         points, starts, lengths = self._among
         layout = points._layout.view((int(lengths[self._index]), 1, 2), (8, 8, 4), 8 * int(starts[self._index]))
         self._storage, self._layout, self._parent = points._storage, layout, None

@@ -81,3 +81,11 @@ def test_under_fuse(random_image, on_device):
 def test_bad_input_is_named(dtype, arguments, named):
     with pytest.raises(cv.error, match=f"{named} is"):
         cv.findContours(np.ones((4, 4), dtype), *arguments)
+
+
+def test_a_contour_on_the_device_is_an_ordinary_umat():
+    mask = np.pad(np.ones((3, 4), np.uint8), 2)
+    (expected,), _ = cv2.findContours(mask, cv.RETR_LIST, cv.CHAIN_APPROX_NONE)
+    for use in lambda points: points[1:3], lambda points: cv.add(points, points), cv.boundingRect:
+        (contour,), _ = cv.findContours(cv.UMat(mask), cv.RETR_LIST, cv.CHAIN_APPROX_NONE)
+        assert np.array_equal(use(contour), use(expected))
