@@ -9,7 +9,7 @@
 #define SLACK (SRC_COLS * 0x1p-22f)
 
 // Lengths of whole vectors leave their loops no remainder.
-#define PADDED(length) MIN(((length) + 63) & ~63, LINE)
+#define IN_VECTORS(length) MIN(((length) + 63) & ~63, LINE)
 
 // Where the taps of several pixels lie within sixteen elements, one permutation fetches a tap for all of them.
 #define IN_BLOCKS (SHUFFLES && BYTES(WORK_T) == 4 && SRC_CN <= 4 && PERMUTES)

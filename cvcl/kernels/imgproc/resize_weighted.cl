@@ -99,14 +99,14 @@ INLINE void FN(piece)(CTX, int x, int y, const int n, DST_T *out)
     const SRC_T *lines[TAPS];
     WORK_T down[TAPS];
     PRAGMA(unroll 1) for (int k = 0; k < TAPS; k++) {
-        lines[k] = SRC_PEEK(first, ROW(k), PADDED(length), spare[k]);
+        lines[k] = SRC_PEEK(first, ROW(k), IN_VECTORS(length), spare[k]);
         FOR_OUTSIDE(i, first, length, LINE, SRC_COLS)
             SRC(first + i < 0 ? 0 : SRC_COLS - 1, ROW(k), spare[k] + i * SRC_CN);
         down[k] = TABLE(downs)[y * TAPS + k];
     }
     // With room for the unused lanes of a last vector.
     WORK_T columns[LINE * SRC_CN + 16] RUN_ALIGNED, sums[PIECE * SRC_CN + 16] RUN_ALIGNED;
-    FOR_RUN(e, PADDED(length) * SRC_CN, LINE * SRC_CN) {
+    FOR_RUN(e, IN_VECTORS(length) * SRC_CN, LINE * SRC_CN) {
         WORK_T sum = 0;
         EACH(k, TAPS) sum = MULTIPLY_ADD((WORK_T)lines[k][e], down[k], sum);
         columns[e] = sum;
