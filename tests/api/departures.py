@@ -86,17 +86,17 @@ def is_documented(refusal):
 
 
 ARITHMETIC = "add|subtract|absdiff|multiply|divide|addWeighted|scaleAdd|min|max|compare|inRange|bitwise_.*"
+NEIGHBOURHOODS = "erode|dilate|morphologyEx|medianBlur|blur|boxFilter"
 WARPS = "warpAffine|warpPerspective|remap"
 FROM_HUES, LAB = named("COLOR_H(SV|LS)2"), named("COLOR_.*Lab")
 
 # NaN and numbers beyond int32, on their way to integers.
 differs(".*", lambda call: call.to_integers and call.values in ("NaN", "infinities"))
 differs(".*", lambda call: (call.integers or call.to_integers) and not all(abs(x) < 2**31 - 1 for x in call.numbers))
-# Which sums of infinities are NaN follows their order.
-differs("i?dft|i?dct|normalize|pow", lambda call: call.values == "infinities")
-# cv2 has no rule for these, or spreads them further.
-SPECIAL = f"min|max|reduce.*|phase|cartToPolar|cvtColor|erode|dilate|morph.*|medianBlur|blur|boxFilter|{WARPS}|match.*"
-differs(SPECIAL, lambda call: call.values in ("NaN", "infinities"))
+# Where NaN and infinities spread to follows the order of operations, for which cv2 has no rule.
+for each in ("min|max|reduce.*|phase|cartToPolar|i?dft|i?dct|cvtColor|matchTemplate", NEIGHBOURHOODS, WARPS):
+    differs(each, lambda call: call.values in ("NaN", "infinities"))
+differs("normalize|pow", lambda call: call.values == "infinities")
 
 differs(".*", lambda call: call.outline == ())
 # cv2 takes small images for scalars, and some scalars for images.

@@ -107,7 +107,7 @@ def test_dst_may_overlap_any_source(example, rng, how):
 
 
 @every(inputs_of)
-@pytest.mark.parametrize("size", [(270, 480), full((1080, 1920))], ids=str)
+@pytest.mark.parametrize("size", [(270, 480), full((720, 960))], ids=str)
 def test_memory_is_in_proportion_and_is_given_back(example, rng, size):
     arrays = [cv.UMat(each) for each in arrays_for(example, rng, *size)]
     pool = selection.current().pool

@@ -60,6 +60,11 @@ def usage():
 def test_memory_stays_flat_as_sizes_and_numbers_change(rng, calls):
     frame, host = cv.UMat(np.zeros((200, 200), np.uint8)), np.zeros((600, 600), np.uint8)
     fused = cv.fuse(lambda a, table: cv.LUT(cv.bitwise_not(a), table))
+
+    def refused(view, rows, cols):
+        with pytest.raises(cv.error):
+            cv.add(view, frame)
+
     # Between them they make temporaries, tables, totals and, on a GPU, pinned results.
     steps = [
         lambda view, rows, cols: cv.convertScaleAbs(view, alpha=rng.random()),
@@ -68,7 +73,7 @@ def test_memory_stays_flat_as_sizes_and_numbers_change(rng, calls):
         lambda view, rows, cols: cv.minMaxLoc(view),
         lambda view, rows, cols: cv.resize(view, (cols + 50, rows + 70), interpolation=cv.INTER_NEAREST),
         lambda view, rows, cols: cv.filter2D(view, -1, rng.random((3, 3)) + 1),
-        lambda view, rows, cols: pytest.raises(cv.error, cv.add, view, frame),
+        refused,
     ]
 
     def work(count):
