@@ -17,7 +17,7 @@ from typing import Any
 
 import pyopencl as cl
 
-from cvcl.runtime.discovery import cache_folder
+from cvcl.runtime.discovery import POCL, cache_folder
 
 
 def kernel(context: cl.Context, source: str, options: list[str]) -> cl.Kernel:
@@ -41,7 +41,7 @@ def _program(context: cl.Context, source: str, options: list[str]) -> Any:
     forced = os.environ.get("PYOPENCL_BUILD_OPTIONS", "")
     key = "\n".join([device.platform.version, device.name, device.driver_version, *options, *forced.split(), source])
     record = cache_folder() / "cvcl" / hashlib.sha256(key.encode()).hexdigest()
-    if device.platform.name == "Portable Computing Language":
+    if device.platform.name == POCL:
         return _from_pocl(context, source, options, record)
     if binary := _read(record):
         with contextlib.suppress(cl.Error):

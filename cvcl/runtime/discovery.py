@@ -14,6 +14,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+POCL = "Portable Computing Language"
+
 
 class DeviceInfo(NamedTuple):
     """A device that a driver lists. It may still fail to build kernels."""
@@ -71,6 +73,25 @@ def _platforms() -> list[Any]:
     return found
 
 
+def _devices_of(driver: Any) -> list[Any]:
+    """A driver's devices. PoCL starts a thread for each core here, and each is then tied to one.
+
+    Linux tends to wake them all on the caller's core, which doubles the time of a short call. POCL_AFFINITY would tie
+    them too, but to cores that this process may not be allowed.
+    """
+    if driver.name != POCL or sys.platform != "linux":
+        return list(driver.get_devices())
+    threads = Path("/proc/self/task")
+    earlier, cores = set(threads.glob("*")), os.sched_getaffinity(0)
+    devices = list(driver.get_devices())
+    started = set(threads.glob("*")) - earlier
+    if len(started) == len(cores):
+        with contextlib.suppress(OSError):
+            for thread, core in zip(started, cores, strict=True):
+                os.sched_setaffinity(int(thread.name), {core})
+    return devices
+
+
 def list_devices() -> list[DeviceInfo]:
     """Return the devices, GPUs first. A driver that is registered twice counts once."""
     _make_room_for_caches()
@@ -79,7 +100,7 @@ def list_devices() -> list[DeviceInfo]:
     found: dict[tuple[object, ...], Any] = {}
     for each in _platforms():
         try:
-            for position, device in enumerate(each.get_devices()):
+            for position, device in enumerate(_devices_of(each)):
                 found.setdefault((each.name, each.version, device.name, position), device)
         except cl.Error:
             continue  # a driver without its hardware

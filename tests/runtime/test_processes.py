@@ -215,6 +215,17 @@ def test_umats_of_two_devices_are_refused(run):
     assert "different devices" in printed and "another device" in printed and printed.endswith(" 2")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="threads are tied to cores on Linux only")
+def test_no_thread_leaves_the_cores_that_the_process_is_allowed(run):
+    body = """
+    last = {max(os.sched_getaffinity(0))}
+    for thread in os.listdir("/proc/self/task"):
+        os.sched_setaffinity(int(thread), last)
+    print(work(1), all(os.sched_getaffinity(int(thread)) == last for thread in os.listdir("/proc/self/task")))
+    """
+    assert run(body, POCL_MAX_PTHREAD_COUNT="1") == "2 True"
+
+
 def test_without_float64(run):
     body = "print(work(1), error_of(cv.add, np.ones((3, 3)), np.ones((3, 3))))"
     assert run(body, CVCL_LIMITS="fp64=0").startswith("2 add: this call needs float64")
