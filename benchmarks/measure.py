@@ -49,8 +49,7 @@ def cv2_has_gpu() -> bool:
 def microseconds(calls: Calls, finish: Callable[[], Any], seconds: float) -> float:
     """The median, over some rounds, of the time for each call of a run that ends with the device idle."""
 
-    # A result that was dropped at once would be written to the same memory every time, which a cache would hold.
-    kept: deque[Any] = deque(maxlen=len(calls) - 1)
+    kept: deque[Any] = deque(maxlen=0)
 
     def one_round(count: int) -> float:
         start = time.perf_counter()
@@ -62,6 +61,8 @@ def microseconds(calls: Calls, finish: Callable[[], Any], seconds: float) -> flo
     one_round(1)
     if (once := one_round(1)) > seconds / ROUNDS:
         return statistics.median([once, one_round(1), one_round(1)] if once < seconds else [once]) * 1e6
+    # A result that was dropped at once would be written to the same memory every time, which a cache would hold.
+    kept = deque(maxlen=len(calls) - 1)
     one_round(len(calls))
     count = max(int(seconds / ROUNDS / one_round(len(calls))), len(calls))
     return statistics.median(one_round(count) for _ in range(ROUNDS)) * 1e6
