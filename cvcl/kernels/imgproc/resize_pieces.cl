@@ -12,7 +12,12 @@
 #define IN_VECTORS(length) MIN(((length) + 63) & ~63, LINE)
 
 // Where the taps of several pixels lie within sixteen elements, one permutation fetches a tap for all of them.
+// PoCL may report sixteen lanes and compile for fewer, but it names its target.
+#if defined(__x86_64__) && !defined(__AVX512F__)
+#define IN_BLOCKS 0
+#else
 #define IN_BLOCKS (SHUFFLES && BYTES(WORK_T) == 4 && SRC_CN <= 4 && PERMUTES)
+#endif
 #if IN_BLOCKS
 // Pixels in a block. Each block reads and writes a whole vector.
 #define BLOCK (int)MIN((16 / SRC_CN - 1.001f - SLACK) / ARG(across)[0] + 1, 16 / SRC_CN)
