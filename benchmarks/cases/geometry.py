@@ -3,6 +3,7 @@
 import ctypes
 from typing import Any
 
+import cv2
 import numpy as np
 
 import cvcl
@@ -24,6 +25,14 @@ _TILT = np.array([[1.05, 0.08, -60], [0.03, 1.1, -40], [1e-5, 3e-5, 1]])
 
 def _resize(name: str, factor: float, mode: int, **options: Any) -> None:
     work = case(name, tolerance=1, **options)(lambda cv, a: cv.resize(a, None, None, factor, factor, mode))
+
+    @work.reference
+    def _(a: np.ndarray) -> Any:
+        # IPP's uint16 results are several steps off cv2's own.
+        cv2.ipp.setUseIPP(False)
+        result = work.work(cv2, a)
+        cv2.ipp.setUseIPP(True)
+        return result
 
     @work.npp
     def _(a: Any) -> Any:
