@@ -83,7 +83,8 @@ def test_pytorch_loader_workers(run, method, started, expected):
     except cv.error as failure:
         print(failure)
     """
-    assert expected in run(body)
+    # On a busy machine, Python's tracker may warn at exit of a semaphore that the loader's queue has already removed.
+    assert expected in run(body, PYTHONWARNINGS="ignore:resource_tracker")
 
 
 @pytest.mark.parametrize("leave", ["os._exit", "sys.exit"])
