@@ -4,6 +4,7 @@ Its plugin classes are called directly: `Image.open` would apply Pillow's proces
 """
 
 import io
+import struct
 from functools import partial
 from typing import Any, BinaryIO
 
@@ -21,6 +22,9 @@ from cvcl.imgcodecs.picture import (
     cut_short,
     reordered,
 )
+
+# Red, green, blue and alpha, and the colour space sRGB.
+_BMP_MASKS = struct.pack("<4I", 0xFF0000, 0xFF00, 0xFF, 0xFF000000) + b"BGRs"
 
 
 def pixels_of(image: Any, mode: str) -> NDArray[Any]:
@@ -92,6 +96,11 @@ def read_bmp(stream: BinaryIO, wish: Wish) -> Pages:
     codec, _, offset, details = image.tile[0]
     if codec == "raw":
         _check_length(stream, offset + details[1] * image.height - 3)
+        # cvcl 0.1.0 with Pillow 13 left the end of a second header between its own and the pixels.
+        stray = _BMP_MASKS.ljust(68, b"\0")
+        stream.seek(offset)
+        if stream.read(len(stray)) == stray and stream.seek(0, io.SEEK_END) == 206 + 4 * image.width * image.height:
+            image.tile[0] = image.tile[0]._replace(offset=offset + len(stray))
     table = image.palette.palette if image.mode == "P" else b""
     step = len(image.palette.rawmode) if table else 1
     is_gray = image.mode in ("1", "L") or (table and table[0::step] == table[1::step] == table[2::step])
@@ -141,15 +150,15 @@ def read_webp(stream: BinaryIO, wish: Wish) -> Pages:
 
 def write_bmp(picture: Picture, params: Params) -> bytes:
     data = saved(picture.pixels, "BMP")
-    if (
-        channels_of(picture.pixels) < 4
-        or params.get(flags.IMWRITE_BMP_COMPRESSION) == flags.IMWRITE_BMP_COMPRESSION_RGB
-    ):
+    if channels_of(picture.pixels) < 4:
         return data
-    # Readers take the fourth byte for alpha only if a version 5 header, 84 bytes longer, gives it a mask.
-    masks = np.array([0xFF0000, 0xFF00, 0xFF, 0xFF000000], "<u4").tobytes()
-    sizes = np.array([len(data) + 84, 0, 138, 124], "<u4").tobytes()
-    return b"BM" + sizes + data[18:30] + b"\3\0\0\0" + data[34:54] + (masks + b"BGRs").ljust(84, b"\0") + data[54:]
+    # Readers take the fourth byte for alpha only if a version 5 header, 84 bytes longer, gives it a mask. Pillow's own
+    # header depends on its release, so only the fields that all versions share are kept.
+    compression = params.get(flags.IMWRITE_BMP_COMPRESSION, flags.IMWRITE_BMP_COMPRESSION_BITFIELDS)
+    masks = b"" if compression == flags.IMWRITE_BMP_COMPRESSION_RGB else _BMP_MASKS.ljust(84, b"\0")
+    rows, start = memoryview(data)[-picture.pixels.nbytes :], 54 + len(masks)
+    sizes = struct.pack("<4I", start + len(rows), 0, start, start - 14)
+    return b"".join([b"BM", sizes, data[18:30], compression.to_bytes(4, "little"), data[34:54], masks, rows])
 
 
 def write_gif(picture: Picture, params: Params) -> bytes:

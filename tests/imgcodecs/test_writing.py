@@ -40,6 +40,26 @@ def test_lossless_formats_keep_every_value(random_image, extension, dtype, cn):
         assert_matches(cv2.imdecode(data, cv2.IMREAD_UNCHANGED), image)
 
 
+@pytest.mark.parametrize("params", [[], *([cv.IMWRITE_BMP_COMPRESSION, each] for each in (0, 3))])
+def test_a_bmp_with_alpha_has_cv2s_layout(random_image, params):
+    image = random_image((9, 13, 4))
+    ours, theirs = (each.imencode(".bmp", image, params)[1].tobytes() for each in (cv, cv2))
+    # Bytes 34 to 45 hold the optional size and resolution.
+    assert ours[:34] + ours[46:] == theirs[:34] + theirs[46:]
+
+
+def test_a_bmp_with_alpha_that_release_0_1_0_wrote_with_pillow_13_is_read_whole():
+    data = bytes.fromhex(
+        "424de6000000000000008a0000007c0000000300000002000000010020000300000018000000c40e0000c40e000000000000"
+        "000000000000ff0000ff0000ff000000000000ff424752730000000000000000000000000000000000000000000000000000"
+        "00000000000000000000000000000000000000000000000000000000000000000000000000000000ff0000ff0000ff000000"
+        "000000ff42475273000000000000000000000000000000000000000000000000000000000000000000000000000000000000"
+        "0000000000000c0d0e0f1011121314151617000102030405060708090a0b"
+    )
+    expected = np.arange(24, dtype=np.uint8).reshape(2, 3, 4)
+    assert_matches(cv.imdecode(np.frombuffer(data, np.uint8), cv.IMREAD_UNCHANGED), expected)
+
+
 @pytest.mark.parametrize("shape", [(33, 47), (33, 47, 3)])
 @pytest.mark.parametrize(
     ("extension", "params"),
