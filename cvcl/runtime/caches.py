@@ -39,7 +39,9 @@ def _program(context: cl.Context, source: str, options: list[str]) -> Any:
     if device.platform.name == "NVIDIA CUDA" or os.environ.get("PYOPENCL_NO_CACHE"):
         return _compiled(context, source, options)
     forced = os.environ.get("PYOPENCL_BUILD_OPTIONS", "")
-    key = "\n".join([device.platform.version, device.name, device.driver_version, *options, *forced.split(), source])
+    driver = device.platform.version, device.name, device.driver_version
+    # pyopencl adds its own folder to the options, so PoCL builds anew for each environment.
+    key = "\n".join([*driver, cl.__file__, *options, *forced.split(), source])
     record = cache_folder() / "cvcl" / hashlib.sha256(key.encode()).hexdigest()
     if device.platform.name == POCL:
         return _from_pocl(context, source, options, record)

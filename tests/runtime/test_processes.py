@@ -3,11 +3,13 @@
 import importlib.util
 import os
 import random
+import shutil
 import subprocess
 import sys
 import textwrap
 from pathlib import Path
 
+import pyopencl
 import pytest
 from support import full
 
@@ -178,14 +180,18 @@ DAMAGES = {
     "garbage": lambda data: random.Random(0).randbytes(len(data)),
     "hole": lambda data: data[:4096] + bytes(len(data[4096:8192])) + data[8192:],
 }
+WITH_CACHES = "del os.environ['PYOPENCL_NO_CACHE']\nos.environ.pop('POCL_CACHE_DIR', None)\nprint(work(1))"
+
+
+def caches_in(home):
+    return {"HOME": str(home), "XDG_CACHE_HOME": str(home / "cache"), "PYOPENCL_NO_CACHE": ""}
 
 
 @pytest.mark.parametrize("damage", ["cut", *map(full, list(DAMAGES)[1:])])
 @pytest.mark.parametrize("files", ["*", "*.so", full("*.bc"), full("*.sqlite")])
 def test_a_damaged_cache_is_built_again(run, tmp_path, files, damage):
     home = tmp_path / "home"
-    environment = {"HOME": str(home), "XDG_CACHE_HOME": str(home / "cache"), "PYOPENCL_NO_CACHE": ""}
-    body = "del os.environ['PYOPENCL_NO_CACHE']\nos.environ.pop('POCL_CACHE_DIR', None)\nprint(work(1))"
+    environment, body = caches_in(home), WITH_CACHES
 
     def contents(folder):
         return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.stat().st_size}
@@ -198,6 +204,21 @@ def test_a_damaged_cache_is_built_again(run, tmp_path, files, damage):
     mended = contents(home / "cache")
     assert run(body, **environment) == "2"
     assert contents(home / "cache").keys() == mended.keys(), "a warm start built kernels"
+
+
+def test_a_damaged_cache_is_built_again_for_each_environment(run, tmp_path):
+    shutil.copytree(Path(pyopencl.__file__).parent, tmp_path / "other" / "pyopencl")
+    for libraries in Path(pyopencl.__file__).parents[1].glob("pyopencl.libs"):
+        (tmp_path / "other" / libraries.name).symlink_to(libraries)
+    body = f"sys.path[:0] = FIRST\n{WITH_CACHES}"
+    first, second = body.replace("FIRST", "[]"), body.replace("FIRST", repr([str(tmp_path / "other")]))
+    environment = caches_in(tmp_path / "home")
+    assert run(first, **environment) == "2"
+    earlier = set((tmp_path / "home").rglob("*.so"))
+    assert run(second, **environment) == "2"
+    for path in set((tmp_path / "home").rglob("*.so")) - earlier:
+        path.write_bytes(b"")
+    assert run(second, **environment) == "2"
 
 
 def test_umats_of_two_devices_are_refused(run):
