@@ -96,7 +96,7 @@ def read_bmp(stream: BinaryIO, wish: Wish) -> Pages:
     codec, _, offset, details = image.tile[0]
     if codec == "raw":
         _check_length(stream, offset + details[1] * image.height - 3)
-        # cvcl 0.1.0 with Pillow 13 left the end of a second header between its own and the pixels.
+        # cvcl 0.1.0 with Pillow 13.1 left the end of a second header between its own and the pixels.
         stray = _BMP_MASKS.ljust(68, b"\0")
         stream.seek(offset)
         if stream.read(len(stray)) == stray and stream.seek(0, io.SEEK_END) == 206 + 4 * image.width * image.height:

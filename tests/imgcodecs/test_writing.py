@@ -48,7 +48,7 @@ def test_a_bmp_with_alpha_has_cv2s_layout(random_image, params):
     assert ours[:34] + ours[46:] == theirs[:34] + theirs[46:]
 
 
-def test_a_bmp_with_alpha_that_release_0_1_0_wrote_with_pillow_13_is_read_whole():
+def test_a_bmp_with_alpha_that_release_0_1_0_wrote_with_pillow_13_1_is_read_whole():
     data = bytes.fromhex(
         "424de6000000000000008a0000007c0000000300000002000000010020000300000018000000c40e0000c40e000000000000"
         "000000000000ff0000ff0000ff000000000000ff424752730000000000000000000000000000000000000000000000000000"
