@@ -41,13 +41,15 @@ class _Writer:
         group = last.group or ((1,) if tiling.group == 1 else ())
         attributes = [f"reqd_work_group_size{(*group, 1, 1)[:3]}"] * bool(group)
         if group and not last.group:
-            # Intel's compiler would otherwise vectorise across a group of one work-item, which can take a minute.
-            attributes.append("vec_type_hint(float16)")
+            # Intel's compiler would otherwise vectorise across a group of one work-item, which can take a minute,
+            # and turn copies into its slow memcpy.
+            attributes += ["vec_type_hint(float16)", "no_builtin"]
         self.source = Source(
             {
                 "WIDE": int(tiling.wide),
                 "LOOPS": int(not schedule.wide),
                 "FLAT_MEMORY": int(schedule.flat_memory),
+                "MAY_STREAM": int(tiling.may_stream),
                 "VECTOR_WIDTH": tiling.vector_width,
                 "PTX": schedule.ptx,
                 "MANY_CHANNELS": int(tiling.many_channels),
@@ -146,9 +148,13 @@ class _Writer:
             macros["PITCH"] = f"({1 if self.tiling.unfolded > 1 else access.pitch})"
         if access.channel_step is not None:
             macros["CHANNEL_STEP"] = f"({access.channel_step})"
-        readers = [each for each, part in enumerate(self.parts) if at in part.sources]
+        readers = (each for each, part in enumerate(self.parts) if at in part.sources)
         if not self.tiling.schedule.strides and any(map(self._has_stride, readers)):
             macros["PREFETCHES"] = 1
+        if writes:
+            # The partition lets a kernel write what it reads only where the two are the very same pixels.
+            same = [f"{_start(at)} == {_start(each)}" for each, part in enumerate(self.parts) if not part.stage]
+            macros["IS_READ"] = f"({' || '.join(same) or 'false'})"
         macros["WALKS_DOWN"] = int(bool(self.tiling.windows))
         self.source.use(["engine/address.cl", "engine/store.cl" if writes else "engine/load.cl"], macros)
 
@@ -210,7 +216,7 @@ class _Writer:
             self.source.use([stage.file], macros | {"DST": self._pointer(at, "")})
 
     def _pointer(self, at: int, const: str) -> str:
-        return f"((__global {const}STORED({self._type(at)}) *)(ctx->buffer{at} + ctx->p.view{at}.offset))"
+        return f"((__global {const}STORED({self._type(at)}) *){_start(at)})"
 
     def _point(self, at: int, part: Part, stage: Stage) -> str:
         """A function that applies a point stage to pixel or element `i` of its sources' runs."""
@@ -220,7 +226,6 @@ class _Writer:
         strides = [0 if self._is_constant(each) else self._cn(each) for each in part.sources]
         if not stage.elementwise:
             values = [f"in{k} + i * {stride}" for k, stride in enumerate(strides)]
-            # Through `pixel`, because `out` may be a source.
             body = f"DST_T pixel[{cn}]; FN({stage.function})({', '.join([*values, 'pixel', *extra])});"
             # With a 32-bit index, LLVM does not vectorise four channels.
             body += f" EACH(c, {cn}) out[(long)i * {cn} + c] = pixel[c];"
@@ -231,7 +236,24 @@ class _Writer:
             channels = ["c" if self._cn(each) > 1 else "0" for each in part.sources]
             values = [f"in{k}[i * {stride} + {channels[k]}]" for k, stride in enumerate(strides)]
             body = f"EACH(c, {cn}) out[i * {cn} + c] = FN({stage.function})({', '.join(values + extra)});"
-        return f"INLINE void apply_{at}(CTX, {declared}DST_T *out, int i) {{ {body} }}"
+        one = f"INLINE void apply_{at}(CTX, {declared}DST_T *out, int i) {{ {body} }}"
+        if self.tiling.wide:
+            return one
+        length = self.lengths[at]
+        if self.tiling.in_planes(part):
+            # `out` holds a plane for each channel, so that the stores have no stride.
+            pixels = "".join(f"in{k} + i * {stride}, " for k, stride in enumerate(strides))
+            loop = f"FOR_RUN(i, n, {length}) {{ DST_T pixel[{cn}]; apply_{at}(ctx, {pixels}pixel, 0);"
+            loop += f" EACH(c, {cn}) out[c * {length} + i] = pixel[c]; }}"
+        else:
+            loop = self._loop(at, "".join(f"in{k}, " for k in range(len(strides))) + "out", length)
+        return f"{one}\nINLINE void apply_run_{at}(CTX, {declared}DST_T *ALONE out, const int n) {{ {loop} }}"
+
+    def _loop(self, at: int, runs: str, length: int) -> str:
+        """A loop that applies a point stage to a run; with `length` 0, to one pixel."""
+        scale = self._cn(at) if self._is_flat(at) else 1
+        loop = f"FOR_RUN(i, n * {scale}, {length * scale})" if length else f"EACH(i, {scale})"
+        return f"{loop} apply_{at}(ctx, {runs}, i);"
 
     def _is_constant(self, at: int) -> bool:
         """Whether a part is held as one pixel. On a CPU, element functions take a colour as a run, to stay flat."""
@@ -281,12 +303,12 @@ class _Writer:
             if length and part.stage and self._takes_runs(part):
                 lines.append(f"{part.stage.function}_run_{at}({runs}n, {name});")
             elif length and self.tiling.in_planes(part):
-                lines += self._through_planes(at, name)
+                lines.append(f"{self._type(at)} planes{at}[{cn * self.lengths[at]}] RUN_ALIGNED;")
+                lines.append(f"apply_run_{at}(ctx, {runs}planes{at}, n); interleave_{at}(planes{at}, n, {name});")
+            elif self._chains(part) and length and not self.tiling.wide:
+                lines.append(f"apply_run_{at}(ctx, {runs}{name}, n);")
             elif self._chains(part):
-                call = f"apply_{at}(ctx, {runs}{name}, i);"
-                scale = cn if self._is_flat(at) else 1
-                loop = f"FOR_RUN(i, n * {scale}, {length * scale})" if length else f"EACH(i, {scale})"
-                lines.append(f"{loop} {call}")
+                lines.append(self._loop(at, runs + name, length))
             elif part.stage and part.stage.window:
                 lines.append(f"emit_{at}(ctx, &rings->ring{at}, n, turn, {name});")
             else:
@@ -294,18 +316,6 @@ class _Writer:
                     f"run_{at}(ctx, x, y, n, {name});" if length and not constant else f"at_{at}(ctx, x, y, {name});"
                 )
         return lines
-
-    def _through_planes(self, at: int, into: str) -> list[str]:
-        """Statements that apply a point stage to a run, with stores that have no stride."""
-        kind, cn, length = self._type(at), self._cn(at), self.lengths[at]
-        strides = [(each, 0 if self._is_constant(each) else self._cn(each)) for each in self.parts[at].sources]
-        pixels = "".join(f"v{each} + i * {stride}, " for each, stride in strides)
-        return [
-            f"{kind} planes{at}[{cn * length}] RUN_ALIGNED;",
-            f"FOR_RUN(i, n, {length}) {{ {kind} pixel[{cn}]; apply_{at}(ctx, {pixels}pixel, 0);",
-            f"EACH(c, {cn}) planes{at}[c * {length} + i] = pixel[c]; }}",
-            f"interleave_{at}(planes{at}, n, {into});",
-        ]
 
     def _pull(self, at: int) -> None:
         out = f"{self._type(at)} *out"
@@ -341,15 +351,21 @@ class _Writer:
             macros["ONE_LAUNCH"] = int(tiling.schedule.global_fence)
         else:
             # Only the last stage may write the image directly: the image may be one that the others still read.
-            body = self._body(tiling.outputs, tiling.run, placed=last)
+            # PoCL 7 forgets ALONE, and then vectorises no look-up in a table whose results go to the image.
+            placed = None if tiling.last.tables and self._chains(self.parts[last]) else last
+            body = self._body(tiling.outputs, tiling.run, placed=placed)
             inside = "!at_edge" if tiling.edge_runs else "false"
-            body += [f"store_{at}(ctx, x, y, n, v{at}, {int(at == last)}, {inside});" for at in tiling.outputs]
+            body += [f"store_{at}(ctx, x, y, n, v{at}, {int(at == placed)}, {inside});" for at in tiling.outputs]
             macros["TOTAL_T"] = "int"
         place = "CTX, Rings *rings, int x, int y, const int n, int turn, const bool at_edge"
         self.source.add(f"typedef struct {{ {rings}int unused; }} Rings;")
         self.source.add(f"INLINE void advance({place}) {{", *pushes, "}")
         self.source.add(f"INLINE void produce({place}, {macros['TOTAL_T']} *total) {{", *body, "}")
         self.source.use(["engine/tile.cl", "engine/reduce.cl" if tiling.reduces else "engine/map.cl"], macros)
+
+
+def _start(at: int) -> str:
+    return f"(ctx->buffer{at} + ctx->p.view{at}.offset)"
 
 
 def _outer_sizes(at: int, access: Access) -> list[str]:

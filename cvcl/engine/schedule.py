@@ -47,6 +47,8 @@ class Schedule:
     # The compiler does well with loops over interleaved channels. Otherwise their sources are prefetched, and they
     # fill planes, which shuffles then join.
     strides: bool = True
+    # With flat memory: a kernel that moves more than this would find none of its results in a cache later.
+    cache_bytes: int = 0
 
 
 CPU = Schedule(
@@ -89,7 +91,10 @@ def schedule_for(device: Device) -> Schedule:
     forced = os.environ.get("CVCL_SCHEDULE")
     if forced and forced not in _NAMED:
         raise bad("CVCL_SCHEDULE", forced, " or ".join(_NAMED))
-    by_device = replace(CPU, flat_memory=True) if device.is_cpu else GPU
+    by_device = GPU
+    if device.is_cpu:
+        # Intel's runtime reports one core's cache.
+        by_device = replace(CPU, flat_memory=True, cache_bytes=max(device.handle.global_mem_cache_size, 32 << 20))
     if device.is_cpu and device.platform.startswith("Intel"):
         by_device = replace(by_device, strides=False)
     if device.platform == "NVIDIA CUDA":

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 SCRATCH_BYTES = 1 << 20
 # The most tiles in one launch; a 32-bit index and NVIDIA's grid both end here.
 _MAX_TILES = 2**31 - 1
-_GRID = struct.Struct("9iI")
+_GRID = struct.Struct("10iI4x")
 NO_GRID = bytes(_GRID.size)
 
 
@@ -105,7 +105,9 @@ class Step:
         groups = min(tiles, self._max_groups) if tiling.reduces else tiles
         numbers = (cols, rows, across, tiles, width.bit_length() - 1, band, edge_tiles, groups)
         counts = (groups, 1) if tiling.reduces and not schedule.global_fence else (groups,)
-        return [(_GRID.pack(*numbers, at, (2**32 - 1) // across), count) for at, count in enumerate(counts)]
+        # A stencil only prefetches, which costs little where it was not needed.
+        uncached = sum(each.form.nbytes for each in layouts) > schedule.cache_bytes // (4 if tiling.windows else 1)
+        return [(_GRID.pack(*numbers, at, uncached, (2**32 - 1) // across), count) for at, count in enumerate(counts)]
 
 
 def _rows_aligned(layout: Layout) -> bool:

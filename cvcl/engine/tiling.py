@@ -54,6 +54,9 @@ class Tiling:
         self.unfolded = self._unfoldable(stages)
         self.many_channels = max((self.cn(part) for part in self.images), default=1) > WIDE_CHANNELS
         self.wide = schedule.wide and not self.many_channels
+        # Plain loops over pixels may write past the caches; other kernels gain nothing by it.
+        streams = self.pointwise and not self.reduces and not any(stage.has_run for stage in stages)
+        self.may_stream = streams and bool(schedule.cache_bytes)
         self.run = self._run()
         self.group = schedule.reduce_group if self.reduces else schedule.group
         # Runs at each end of a row whose windows may cross the border; they take a path of their own.
@@ -92,6 +95,9 @@ class Tiling:
         moved = [part for part in self.images if part.access] or self.images
         leading = moved if self.reduces else [self.parts[at] for at in self.outputs]
         budget = schedule.reduce_bytes if self.reduces else schedule.run_bytes
+        if self.may_stream:
+            # Such a run is read and then written, and only short ones let the two overlap.
+            budget //= 4
         if self.wide:
             # Whole 16-byte words of the narrowest image, unless that makes the widest too long.
             run = max(budget // math.gcd(self._stride(part), budget) for part in leading)

@@ -1,5 +1,7 @@
 """Runs start where their destination is aligned, and share words with their neighbours: try every offset and width."""
 
+import copy
+import dataclasses
 import os
 import subprocess
 import sys
@@ -7,9 +9,12 @@ import sys
 import cv2
 import numpy as np
 import pytest
-from support import assert_matches
+from support import assert_matches, random_array
 
 import cvcl as cv
+from cvcl.engine.schedule import schedule_for
+from cvcl.engine.steps import Step
+from cvcl.runtime import selection
 
 # Channels, and a call whose runs fill one to four 16-byte words.
 CALLS = {
@@ -33,6 +38,39 @@ def test_every_offset(rng, name, cols, pitch):
         call(cv, cv.UMat(image), parent[:, left : left + cols])
         expected[:, left : left + cols] = result
         assert_matches(parent, expected)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+@pytest.mark.parametrize("cols", [1, 19, 1171])
+def test_stores_that_pass_the_caches_at_every_offset(rng, monkeypatch, dtype, cols):
+    """Images that outgrow a CPU's caches are written in whole lines, between a head and a tail."""
+    schedule = dataclasses.replace(schedule_for(selection.current()), cache_bytes=0)
+    monkeypatch.setattr("cvcl.engine.steps.Step.grids", with_schedule(schedule))
+    image = random_array(rng, (5, cols, 3), dtype)
+    for left in range(66):
+        expected = np.full((5, 1239, 3), 77, dtype)
+        parent = cv.UMat(expected)
+        cv.absdiff(cv.UMat(image), cv.UMat(image[::-1]), parent[:, left : left + cols])
+        expected[:, left : left + cols] = cv2.absdiff(image, image[::-1])
+        assert_matches(parent, expected)
+
+
+def with_schedule(schedule, grids=Step.grids):
+    def changed(step, *args):
+        step = copy.copy(step)
+        step.tiling = copy.copy(step.tiling)
+        step.tiling.schedule = schedule
+        return grids(step, *args)
+
+    return changed
+
+
+def test_images_that_outgrow_the_caches(rng):
+    planes = [random_array(rng, (3001, 4003), np.uint8) for _ in range(3)]
+    merged = cv.merge(planes)
+    assert_matches(merged, np.dstack(planes))
+    assert all(map(np.array_equal, cv.split(merged), planes))
+    assert_matches(cv.bitwise_not(merged, merged), ~np.dstack(planes))
 
 
 def test_every_offset_on_the_gpu_schedule():

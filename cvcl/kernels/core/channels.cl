@@ -37,7 +37,7 @@ INLINE void FN(mix)(
 // Four planes of bytes, in order. Intel's CPU runtime leaves a loop of `mix` over them scalar.
 INLINE void FN(mix_run)(const SRC_T *a, const SRC_T *b, const SRC_T *c, const SRC_T *d, const int n, DST_T *out)
 {
-    typedef struct __attribute__((packed, may_alias)) { uint all; } Pixel;
-    FOR_RUN(i, n, RUN) ((Pixel *)out)[i].all = (uchar)a[i] | (uchar)b[i] << 8 | (uchar)c[i] << 16 | (uint)d[i] << 24;
+    ANYWHERE(Pixel, uint all);
+    FOR_APART(i, n, RUN) ((Pixel *)out)[i].all = (uchar)a[i] | (uchar)b[i] << 8 | (uchar)c[i] << 16 | (uint)d[i] << 24;
 }
 #endif

@@ -1,6 +1,6 @@
 #include "core/lanes.cl"
 #include "core/keys.cl"
-#include "core/prefetch.h"
+#include "engine/cache.h"
 #include "imgproc/pairs.h"
 
 #define PLACE_T UNSIGNED(KEY_T)

@@ -1,6 +1,6 @@
 // Batches of matrix products. A work-group computes BM by BN results, BK terms at a time, and a work-item TM by TN of
 // them. With SLICES, that many work-items share each block's terms.
-#include "core/prefetch.h"
+#include "engine/cache.h"
 #include "core/quotient.h"
 #include "core/epilogue.cl"
 

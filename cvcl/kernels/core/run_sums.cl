@@ -2,7 +2,7 @@
 // SUM_T and SQUARE_T need only hold a run's. With PIVOTED, each lane's values are measured from its pivot.
 #include "core/lanes.cl"
 #include "core/precise.h"
-#include "core/prefetch.h"
+#include "engine/cache.h"
 #include "imgproc/pairs.h"
 
 // Each `quick_sums` takes as many of a run's first pixels as suits it, and returns their number.
@@ -41,7 +41,7 @@ INLINE int FN(quick_sums)(const SRC_T *run, const int n, const SUM_T *pivots, SU
     typedef VECTOR(SRC_T) Values;
     typedef VECTOR(PART_T) Parts;
     typedef VECTOR(SQUARE_T) Squares;
-    typedef struct __attribute__((packed, may_alias)) { Values all; } ValuesAt;
+    ANYWHERE(ValuesAt, Values all);
     Parts parts[VECTORS], from[VECTORS];
     Squares squared[VECTORS];
     EACH(k, VECTORS) parts[k] = 0, squared[k] = 0;

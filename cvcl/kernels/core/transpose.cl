@@ -84,8 +84,8 @@ KERNEL
 #define VECTOR_T ulong16
 #endif
 // Packed, so that they may lie anywhere. PoCL splits vloadn and vstoren into elements.
-typedef struct __attribute__((packed, may_alias)) { VECTOR_T all; } FN(Sixteen);
-typedef struct __attribute__((packed, may_alias)) { PASTE(RAW_T, 4) all; } FN(Four);
+ANYWHERE(FN(Sixteen), VECTOR_T all);
+ANYWHERE(FN(Four), PASTE(RAW_T, 4) all);
 
 #if SQUARE
 // Zipping the square's two halves rotates the bits of each pixel's index by one; four times swaps x and y.

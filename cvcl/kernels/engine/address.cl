@@ -31,6 +31,12 @@
 #define ELEMENT(row, x, c) (*(__global RAW_T *)((row) + (long)(x) * X_STEP + (c) * C_STEP))
 
 #define IN_PLACE (FLAT_MEMORY && INTERLEAVED && !IS_HALF(T))
+// The loop between a run and its image. float16 is converted through a variable in memory.
+#if IS_HALF(T)
+#define FOR_COPY FOR_RUN
+#else
+#define FOR_COPY FOR_APART
+#endif
 
 // Buffers are aligned, so this offset also tells how a row is aligned.
 INLINE long FN(row_offset)(CTX, int y)

@@ -4,7 +4,7 @@ INLINE void FN(at)(CTX, int x, int y, DST_T *out)
     GATHER(ctx, x, y, out);
 }
 
-INLINE void FN(run)(CTX, int x, int y, const int n, DST_T *out)
+INLINE void FN(run)(CTX, int x, int y, const int n, DST_T *ALONE out)
 {
 #ifdef GATHER_RUN
     GATHER_RUN(ctx, x, y, n, out);

@@ -1,4 +1,5 @@
 // Reading a stored array. A run may reach past either end of its row; the pixels there hold anything.
+#include "engine/cache.h"
 
 INLINE void FN(at)(CTX, int x, int y, T *out)
 {
@@ -103,11 +104,15 @@ INLINE void FN(run)(CTX, int x, int y, const int n, T *out)
     for (int e = 0; e < skip * CN; e++) out[e] = 0;
     out += skip * CN;
 #if INTERLEAVED
-    FOR_RUN(e, count * CN, RUN * CN) out[e] = UNPACK(T, ((__global const RAW_T *)row)[e]);
+    FOR_COPY(e, count * CN, RUN * CN) out[e] = UNPACK(T, ((__global const RAW_T *)row)[e]);
 #else
     FOR_RUN(i, count, RUN) { EACH(c, CN) out[i * CN + c] = UNPACK(T, ELEMENT(row, i, c)); }
 #endif
     for (int e = count * CN; e < (n - skip) * CN; e++) out[e] = 0;
+#if IN_PLACE && WALKS_DOWN
+    // Memory would otherwise stand idle while a stencil works on this row.
+    if (ctx->p.grid.uncached) PREFETCH_BYTES((size_t)row + VIEW.ystep, n * X_STEP, 0);
+#endif
 }
 
 #endif
@@ -117,8 +122,7 @@ INLINE const T *FN(peek)(CTX, int x, int y, const int n, T *spare)
 {
 #if IN_PLACE && defined(PREFETCHES) && SHUFFLES && CN > 1
     // Loads with a stride become masked ones, which the processor does not run ahead of.
-    const size_t next = (size_t)(BUFFER + FN(row_offset)(ctx, y)) + (long)(x + n) * X_STEP;
-    for (int at = 0; at < n * X_STEP; at += 64) __builtin_prefetch((const char *)(next + at), 0, 2);
+    PREFETCH_BYTES((size_t)(BUFFER + FN(row_offset)(ctx, y)) + (long)(x + n) * X_STEP, n * X_STEP, 0);
 #endif
 #if IN_PLACE
     if (x >= 0 && x + n <= COLS) return (const T *)(size_t)(BUFFER + FN(row_offset)(ctx, y)) + (long)x * CN;

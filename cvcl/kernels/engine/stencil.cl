@@ -53,7 +53,7 @@ INLINE void FN(push)(CTX, FN(Ring) *ring, int x, int y, const int n, int turn, c
     STENCIL_PUSH(ctx, ring, line, n, turn);
 }
 
-INLINE void FN(emit)(CTX, const FN(Ring) *ring, const int n, int turn, DST_T *out) { STENCIL(ctx, ring, n, out); }
+INLINE void FN(emit)(CTX, const FN(Ring) *ring, const int n, int turn, DST_T *ALONE out) { STENCIL(ctx, ring, n, out); }
 
 #else
 typedef struct { RING_T rows[KH * RING_PITCH] RUN_ALIGNED; } FN(Ring);
@@ -83,7 +83,7 @@ INLINE void FN(push)(CTX, FN(Ring) *ring, int x, int y, const int n, int turn, c
 #endif
 }
 
-INLINE void FN(emit)(CTX, const FN(Ring) *ring, const int n, int turn, DST_T *out)
+INLINE void FN(emit)(CTX, const FN(Ring) *ring, const int n, int turn, DST_T *ALONE out)
 {
     const int top = (turn + 1) % KH;
 #if PER_PIXEL

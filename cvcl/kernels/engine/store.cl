@@ -1,4 +1,5 @@
 // Writing a run to a stored array. Pixels past either end of the row are dropped.
+#include "engine/cache.h"
 #include "engine/peers.h"
 
 #if WIDE
@@ -66,21 +67,33 @@ INLINE void FN(store_line)(CTX, long start, const FN(Line) line)
 #endif
 #endif
 
+// An image that is also read is in the cache already.
+#define STREAMS (IN_PLACE && CACHE_HINTS && MAY_STREAM && ctx->p.grid.uncached && !IS_READ)
+#define IS_DIRECT (IN_PLACE && !IS_READ && !STREAMS)
+
 // Where the last stage should leave a run: in the image itself if that can serve, otherwise in `spare`.
 INLINE T *FN(place)(CTX, int x, int y, T *spare)
 {
 #if IN_PLACE
-    return (T *)(size_t)(BUFFER + FN(row_offset)(ctx, y)) + (long)x * CN;
-#else
-    return spare;
+    if (IS_DIRECT) return (T *)(size_t)(BUFFER + FN(row_offset)(ctx, y)) + (long)x * CN;
 #endif
+    return spare;
 }
 
 INLINE void FN(store)(CTX, int x, int y, const int n, const T *in, const bool placed, const bool inside)
 {
-    if (IN_PLACE && placed) return;
     const long offset = FN(row_offset)(ctx, y) + (long)x * X_STEP;
     __global uchar *row = BUFFER + offset;
+#if IN_PLACE && CACHE_HINTS
+    if (WALKS_DOWN && ctx->p.grid.uncached) PREFETCH_BYTES((size_t)row + VIEW.ystep, n * X_STEP, 1);
+    if (STREAMS) {
+        stream_bytes(row, (const uchar *)in, n * X_STEP);
+        return;
+    }
+#endif
+#if IN_PLACE
+    if (IS_DIRECT && placed) return;
+#endif
 #if WIDE
 #if IN_WORDS
     EACH(k, CN / LINE_CN) {
@@ -114,7 +127,7 @@ INLINE void FN(store)(CTX, int x, int y, const int n, const T *in, const bool pl
     EACH(i, RUN) if ((uint)(x + i) < (uint)COLS) { EACH(c, CN) ELEMENT(row, i, c) = PACK(T, in[i * CN + c]); }
 #endif
 #elif INTERLEAVED
-    FOR_RUN(e, n * CN, RUN * CN) ((__global RAW_T *)row)[e] = PACK(T, in[e]);
+    FOR_COPY(e, n * CN, RUN * CN) ((__global RAW_T *)row)[e] = PACK(T, in[e]);
 #else
     EACH(c, CN) { FOR_RUN(i, n, RUN) ELEMENT(row, i, c) = PACK(T, in[i * CN + c]); }
 #endif

@@ -139,7 +139,8 @@ typedef struct { long size, step; } Axis;
 typedef struct { int cols, rows; } Size;
 // The pixels to compute, cut into tiles of one work-group, `across` to a row and 2^`log_width` work-items wide.
 // Before those come `edge_tiles` for the runs at a stencil's left and right edges. `reciprocal` is that of `across`.
-typedef struct { int cols, rows, across, tiles, log_width, band, edge_tiles, groups, pass; uint reciprocal; } Grid;
+// With `uncached`, the images outgrow a CPU's caches.
+typedef struct { int cols, rows, across, tiles, log_width, band, edge_tiles, groups, pass, uncached; uint reciprocal; } Grid;
 
 #define CTX const Context *ctx
 #define TABLE(name) TABLE_##name

@@ -88,6 +88,8 @@ INLINE int FN(cell)(float at, float step, int tiles, float *along)
 INLINE void FN(blend_tiles_run)(CTX, int x, int y, const int n, DST_T *out)
 {
     SRC_T spare[RUN] RUN_ALIGNED;
+    // PoCL 7 vectorises no look-up in a table whose results go straight to the image.
+    DST_T results[RUN] RUN_ALIGNED;
     const SRC_T *run = SRC_PEEK(x, y, n, spare);
     const int across = ARG(tiles_across), down = ARG(tiles_down);
     float lower;
@@ -106,8 +108,9 @@ INLINE void FN(blend_tiles_run)(CTX, int x, int y, const int n, DST_T *out)
 #endif
         const float above = levels[0] * (1 - right) + levels[1] * right;
         const float below = levels[2] * (1 - right) + levels[3] * right;
-        out[i] = ROUNDED(above * (1 - lower) + below * lower) << SHIFT;
+        results[i] = ROUNDED(above * (1 - lower) + below * lower) << SHIFT;
     }
+    FOR_RUN(i, n, RUN) out[i] = results[i];
 }
 
 INLINE void FN(blend_tiles)(CTX, int x, int y, DST_T *out) { FN(blend_tiles_run)(ctx, x, y, 1, out); }

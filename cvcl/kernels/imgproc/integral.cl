@@ -68,7 +68,7 @@ KERNEL
             __global SUM_T *to = (__global SUM_T *)DST + ((long)(top + row) * DST_COLS + left + 1) * SRC_CN;
             SUM_T sums[SRC_CN], totals[SRC_CN];
             if (row) {
-                FOR_RUN(e, used * SRC_CN, ELEMENTS) columns[e] += (SUM_T)run[e] * (SQUARES ? (SUM_T)run[e] : 1);
+                FOR_APART(e, used * SRC_CN, ELEMENTS) columns[e] += (SUM_T)run[e] * (SQUARES ? (SUM_T)run[e] : 1);
             }
             // The next row is on its way while this one is summed.
             run = SRC_PEEK(min(x, SRC_COLS), min(top + row, SRC_ROWS - 1), used, spare);

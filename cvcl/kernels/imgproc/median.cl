@@ -64,7 +64,7 @@ INLINE LANES_T FN(ranked)(LANES_T a, LANES_T b, LANES_T c, const int rank)
 }
 
 // With rows and then columns sorted, the median is that of the rising diagonal.
-INLINE void FN(median_push)(CTX, FN(State) *state, const SRC_T *line, const int n, int turn)
+INLINE void FN(push_in_turn)(CTX, FN(State) *state, const SRC_T *line, const int n, const int turn)
 {
     FOR_LANES(i) {
         LANES_T v[3], rising[3];
@@ -76,6 +76,13 @@ INLINE void FN(median_push)(CTX, FN(State) *state, const SRC_T *line, const int 
         }
         KEPT(MEDIAN) = FN(ranked)(rising[0], rising[1], rising[2], 1);
     }
+}
+
+// A CPU's compiler must see which planes a loop writes, to vectorise it.
+INLINE void FN(median_push)(CTX, FN(State) *state, const SRC_T *line, const int n, int turn)
+{
+    if (!WIDE && turn & 1) FN(push_in_turn)(ctx, state, line, n, 1);
+    else FN(push_in_turn)(ctx, state, line, n, 0);
 }
 
 #else

@@ -21,7 +21,7 @@ INLINE int FN(by_vectors)(const SRC_T *piece, const int n, PIECE_T *own)
 {
 #if SHUFFLES && IS_FLOAT(PIECE_T)
 #pragma OPENCL FP_CONTRACT ON
-    typedef struct __attribute__((packed, may_alias)) { PASTE(SRC_T, 8) all; } EightAt;
+    ANYWHERE(EightAt, PASTE(SRC_T, 8) all);
     typedef PASTE(PIECE_T, 8) Reals;
     Reals sums[4] = {0, 0, 0, 0}, at;
     EACH(j, 8) at[j] = j;

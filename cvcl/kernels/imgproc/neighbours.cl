@@ -53,7 +53,7 @@ typedef struct { SRC_T element[TAPS * SRC_CN]; } FN(Taps);
 #define FOR_SCATTERED(i, n) PRAGMA(clang loop vectorize(disable)) for (long i = 0; i < (n); i++)
 
 // Taps at any address.
-typedef struct __attribute__((packed, may_alias)) { FN(Taps) taps; } FN(Unaligned);
+ANYWHERE(FN(Unaligned), FN(Taps) taps);
 #define COPY_TAPS(to, space, from) *(FN(Unaligned) *)(to) = *(space const FN(Unaligned) *)(from)
 
 // A scalar loop collects the taps of this many pixels at a time, which stay in the nearest cache for a vector loop.
@@ -69,7 +69,7 @@ typedef union { LANE_T lanes[LANES][PIECE] RUN_ALIGNED; uint words[LANES][PIECE 
 #if MANY_CHANNELS
 #define FOR_SIXTEENS(i, n) for (long i = 0; i < (n); i++)
 #else
-#define FOR_SIXTEENS(i, n) VECTORISE(16) for (long i = 0; i < (n); i++)
+#define FOR_SIXTEENS(i, n) VECTORISE(enable, 16) for (long i = 0; i < (n); i++)
 #endif
 #endif
 

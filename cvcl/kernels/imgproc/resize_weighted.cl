@@ -106,7 +106,7 @@ INLINE void FN(piece)(CTX, int x, int y, const int n, DST_T *out)
     }
     // With room for the unused lanes of a last vector.
     WORK_T columns[LINE * SRC_CN + 16] RUN_ALIGNED, sums[PIECE * SRC_CN + 16] RUN_ALIGNED;
-    FOR_RUN(e, IN_VECTORS(length) * SRC_CN, LINE * SRC_CN) {
+    FOR_APART(e, IN_VECTORS(length) * SRC_CN, LINE * SRC_CN) {
         WORK_T sum = 0;
         EACH(k, TAPS) sum = MULTIPLY_ADD((WORK_T)lines[k][e], down[k], sum);
         columns[e] = sum;

@@ -20,13 +20,13 @@ KERNEL
     FOR_RUN(e, n * SRC_CN, SPAN * SRC_CN) totals[e] = 0;
     for (int dy = 0; dy < ARG(side) - 1; dy++) {
         const SRC_T *entering = FN(extended_peek)(ctx, x, top + dy, n, spare[0]);
-        FOR_RUN(e, n * SRC_CN, SPAN * SRC_CN) totals[e] += entering[e];
+        FOR_APART(e, n * SRC_CN, SPAN * SRC_CN) totals[e] += entering[e];
     }
     for (int y = top; y < top + rows; y++) {
         const SRC_T *entering = FN(extended_peek)(ctx, x, y + ARG(side) - 1, n, spare[0]);
         const SRC_T *leaving = FN(extended_peek)(ctx, x, y, n, spare[1]);
         __global DST_T *out = DST + ((long)y * DST_COLS + x) * DST_CN;
-        FOR_RUN(e, inside * SRC_CN, SPAN * SRC_CN) {
+        FOR_APART(e, inside * SRC_CN, SPAN * SRC_CN) {
             const WORK_T total = totals[e] + entering[e];
             out[e] = total;
             totals[e] = total - leaving[e];

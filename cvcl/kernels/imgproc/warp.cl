@@ -1,4 +1,5 @@
 // Where each pixel of a warp comes from. MAP names one of the cases below.
+#include "engine/cache.h"
 #include "imgproc/warp.h"
 
 #define MATRIX 1
@@ -101,9 +102,9 @@ INLINE void FN(warp)(CTX, int x, int y, DST_T *out) { FN(sample_at)(ctx, x, y, F
 // Blends the taps at some sites.
 INLINE void FN(blend_sites)(CTX, const long *sites, const float *across, const float *down, const int count, DST_T *out)
 {
-#if defined(ADDRESS) && FLAT_MEMORY && defined(__clang__)
+#if defined(ADDRESS) && CACHE_HINTS
     // A slanted line leaves the processor nothing to predict.
-    for (int i = 0; i < count; i += 4) __builtin_prefetch((const void *)(size_t)ADDRESS(sites[i], TAPS + 1));
+    for (int i = 0; i < count; i += 4) PREFETCH(ADDRESS(sites[i], TAPS + 1));
 #endif
 #if IN_LANES
     FN(Collected) collected[TAPS];

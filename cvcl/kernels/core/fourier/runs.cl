@@ -1,6 +1,6 @@
 // `load` and `store` for a run: LANES neighbours in memory, from element p of line b on. They are elements of one
 // line, or with COLUMNS one element of several. Runs that hold a special element go through ends.cl one at a time.
-#include "core/prefetch.h"
+#include "engine/cache.h"
 
 #define LOAD_LANES(pointer) PASTE(vload, LANES)(0, pointer)
 #define STORE_LANES(value, pointer) PASTE(vstore, LANES)(value, 0, pointer)

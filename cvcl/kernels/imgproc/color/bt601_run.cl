@@ -7,8 +7,24 @@
 // Two bytes, `step` apart, as one number. A CPU's vectors load neighbours faster together.
 INLINE uint FN(two_bytes)(const uchar *first, const int step)
 {
-    typedef struct __attribute__((packed, may_alias)) { ushort both; } Neighbours;
+    ANYWHERE(Neighbours, ushort both);
     return step == 1 ? ((const Neighbours *)first)->both : first[0] | first[step] << 8;
+}
+
+INLINE void FN(pairs_as_words)(const uchar *luma, const int luma_step, const uchar **chroma, const int chroma_step,
+                               const int pairs, uint *ALONE words)
+{
+    FOR_RUN(i, pairs, RUN / 2 + 1) {
+        const uint ys = FN(two_bytes)(luma + 2 * i * luma_step, luma_step);
+        const uchar *first = chroma[0] + i * chroma_step;
+        const uint uv = chroma_step == 2 ? FN(two_bytes)(first, 1) : *first | chroma[1][i * chroma_step] << 8;
+        const uchar u = uv >> 8 * V_FIRST, v = uv >> 8 * !V_FIRST;
+        EACH(k, 2) {
+            uchar pixel[3];
+            bt601_to_colour(ys >> 8 * k & 255, u, v, BLUE, 3, pixel);
+            words[2 * (long)i + k] = pixel[0] | pixel[1] << 8 | pixel[2] << 16 | (DST_CN == 4 ? 255u << 24 : 0);
+        }
+    }
 }
 
 // The pointers are to the pair that holds the first pixel, which is its second if `odd`, and to PAIRS_OF(x, n) in all.
@@ -33,17 +49,7 @@ INLINE void FN(colour_run)(const uchar *luma, const int luma_step, const uchar *
     FOR_RUN(e, n * DST_CN, RUN * DST_CN) out[e] = words[e / 4] >> e % 4 * 8;
 #else
     uint words[RUN + 2] RUN_ALIGNED;
-    FOR_RUN(i, PAIRS_OF(odd, n), RUN / 2 + 1) {
-        const uint ys = FN(two_bytes)(luma + 2 * i * luma_step, luma_step);
-        const uchar *first = chroma[0] + i * chroma_step;
-        const uint uv = chroma_step == 2 ? FN(two_bytes)(first, 1) : *first | chroma[1][i * chroma_step] << 8;
-        const uchar u = uv >> 8 * V_FIRST, v = uv >> 8 * !V_FIRST;
-        EACH(k, 2) {
-            uchar pixel[3];
-            bt601_to_colour(ys >> 8 * k & 255, u, v, BLUE, 3, pixel);
-            words[2 * (long)i + k] = pixel[0] | pixel[1] << 8 | pixel[2] << 16 | (DST_CN == 4 ? 255u << 24 : 0);
-        }
-    }
+    FN(pairs_as_words)(luma, luma_step, chroma, chroma_step, PAIRS_OF(odd, n), words);
     from_words(words + odd, n, DST_CN, out);
 #endif
 }

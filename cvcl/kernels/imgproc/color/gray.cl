@@ -26,7 +26,7 @@ INLINE void FN(sixteen)(Bytes64 bytes, uchar *out)
 {
     typedef short Shorts __attribute__((ext_vector_type(32)));
     typedef int Ints __attribute__((ext_vector_type(32)));
-    typedef struct __attribute__((packed, may_alias)) { uchar16 all; } Results;
+    ANYWHERE(Results, uchar16 all);
     const Shorts green = SHORTS(GREEN);
     Ints terms;
     EACH(j, 32) terms[j] = WEIGHT(j % 2 * 2);
@@ -37,7 +37,7 @@ INLINE void FN(sixteen)(Bytes64 bytes, uchar *out)
 #endif
 
 // CPUs and NVIDIA's GPUs have instructions for a sum of two products, which compilers do not find in `gray`.
-INLINE void FN(gray_run)(const SRC_T *run, const int n, DST_T *out)
+INLINE void FN(gray_run)(const SRC_T *run, const int n, DST_T *ALONE out)
 {
 #if BYTES(SRC_T) == 1 && WIDE && PTX >= 61
     FOR_RUN(i, n, RUN) {

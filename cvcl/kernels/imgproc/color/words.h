@@ -1,10 +1,10 @@
 // Runs of 8-bit colour pixels to and from one word a pixel. A CPU's compiler vectorises loops over words well, and
 // those over every third or sixth byte badly.
-#include "core/prefetch.h"
+#include "engine/cache.h"
 
 #if SHUFFLES
 typedef uchar Bytes64 __attribute__((ext_vector_type(64)));
-typedef struct __attribute__((packed, may_alias)) { uint16 all; } WordsAt;
+ANYWHERE(WordsAt, uint16 all);
 #define SHUFFLE_BYTES(a, b, lane) \
     __builtin_shufflevector(a, b, ALL_LANES(lane, 0), ALL_LANES(lane, 16), ALL_LANES(lane, 32), ALL_LANES(lane, 48))
 
