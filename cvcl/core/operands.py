@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cvcl.core import checks
 from cvcl.core.broadcasting import broadcast
 from cvcl.core.masking import run_masked
-from cvcl.engine.array import Array, Image
+from cvcl.engine.array import Array, Image, is_umat
 from cvcl.engine.dispatch import run
 from cvcl.engine.graph import Value, constant
 from cvcl.engine.layout import MAX_CHANNELS
@@ -69,7 +69,7 @@ def is_scalar(operand: Any, other: Any) -> bool:
 
 def beside(image: Any, scalar: Any) -> Any:
     """The image, as a UMat if its scalar is one, since the result then has to be."""
-    if isinstance(scalar, Array) and not scalar._on_host and isinstance(image, np.ndarray):
+    if is_umat(scalar) and isinstance(image, np.ndarray):
         umat: Any = type(scalar)
         return umat(image)
     return image

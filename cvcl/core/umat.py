@@ -14,7 +14,7 @@ from cvcl.core.masking import run_masked
 from cvcl.core.numpy_like import NumpyLike
 from cvcl.core.rearrange import identity
 from cvcl.engine import types
-from cvcl.engine.array import Array, Image, adopt, allocated, wrap
+from cvcl.engine.array import Array, Image, adopt, allocated, is_umat, wrap
 from cvcl.engine.dispatch import copy_of, read, run
 from cvcl.engine.graph import image_shape
 from cvcl.engine.layout import MAX_CHANNELS, form_of
@@ -54,9 +54,7 @@ class UMat(NumpyLike, on_host=False):
         if not args or (len(args) == 1 and isinstance(args[0], int)):
             made = _allocate((0, 0), types.U8)
         elif isinstance(args[0], (Array, np.ndarray)):
-            made = _window(
-                args[0] if isinstance(args[0], Array) and not args[0]._on_host else _upload(args[0]), args[1:]
-            )
+            made = _window(args[0] if is_umat(args[0]) else _upload(args[0]), args[1:])
         else:
             made = _new(args, fill)
         self._storage, self._layout, self._parent = made._storage, made._layout, made._parent

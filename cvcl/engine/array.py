@@ -66,6 +66,10 @@ def wrap(on_host: bool, storage: Storage, layout: Layout, parent: Layout | None 
     return array
 
 
+def is_umat(array: object) -> bool:
+    return isinstance(array, Array) and not array._on_host
+
+
 def cropped(array: Array, offset: int, rows: int, cols: int) -> Any:
     """A rectangle of an image, which starts at this offset in its buffer."""
     on_host, whole = array._on_host, array._layout

@@ -175,11 +175,9 @@ class _Writer:
             macros |= {f"{name}_COLS": self._cols(source), f"{name}_ROWS": self._rows(source)}
             macros[f"{name}(x, y, out)"] = f"at_{source}(ctx, x, y, out)"
             macros[f"{name}_RUN(x, y, n, out)"] = f"run_{source}(ctx, x, y, n, out)"
-            peek = f"(run_{source}(ctx, x, y, n, spare), (const {self._type(source)} *)(spare))"
-            macros[f"{name}_PEEK(x, y, n, spare)"] = (
-                peek if self.parts[source].stage else f"peek_{source}(ctx, x, y, n, spare)"
-            )
             read = self.parts[source]
+            peek = f"(run_{source}(ctx, x, y, n, spare), (const {self._type(source)} *)(spare))"
+            macros[f"{name}_PEEK(x, y, n, spare)"] = peek if read.stage else f"peek_{source}(ctx, x, y, n, spare)"
             macros[f"{name}_INSIDE(x, y, n, out)"] = f"{'run' if read.stage else 'inside'}_{source}(ctx, x, y, n, out)"
             if not read.stage and read.access and read.access.interleaved:
                 macros |= {f"{name}_BUFFER": f"ctx->buffer{source}", f"{name}_ROW(y)": f"row_offset_{source}(ctx, y)"}
@@ -265,14 +263,12 @@ class _Writer:
 
     def _takes_runs(self, part: Part) -> bool:
         """Whether a point stage has a function for whole runs, and its sources are runs."""
-        has_run = part.stage is not None and part.stage.kind is Kind.POINT and part.stage.has_run
-        return has_run and not any(map(self._is_constant, part.sources))
+        return bool(part.point and part.point.has_run) and not any(map(self._is_constant, part.sources))
 
     def _has_stride(self, at: int) -> bool:
         """Whether a point stage's loop goes from pixel to pixel."""
         part = self.parts[at]
-        is_point = part.stage is not None and part.stage.kind is Kind.POINT
-        return is_point and not self._is_flat(at) and not self._takes_runs(part)
+        return bool(part.point) and not self._is_flat(at) and not self._takes_runs(part)
 
     def _is_flat(self, at: int) -> bool:
         """Whether a point stage can run over elements in one loop, which vectorises without shuffles."""
@@ -352,7 +348,7 @@ class _Writer:
         else:
             # Only the last stage may write the image directly: the image may be one that the others still read.
             # PoCL 7 forgets ALONE, and then vectorises no look-up in a table whose results go to the image.
-            placed = None if tiling.last.tables and self._chains(self.parts[last]) else last
+            placed = None if tiling.last.tables and self.parts[last].point else last
             body = self._body(tiling.outputs, tiling.run, placed=placed)
             inside = "!at_edge" if tiling.edge_runs else "false"
             body += [f"store_{at}(ctx, x, y, n, v{at}, {int(at == placed)}, {inside});" for at in tiling.outputs]

@@ -30,6 +30,11 @@ class Part(NamedTuple):
         assert form is not None
         return form
 
+    @property
+    def point(self) -> Stage | None:
+        """The stage, if it is a point stage."""
+        return self.stage if self.stage and self.stage.kind is Kind.POINT else None
+
 
 class Tiling:
     """The choices for one kernel. `parts` are in topological order, and the last one is written."""
@@ -80,7 +85,7 @@ class Tiling:
 
     def in_planes(self, part: Part) -> bool:
         """Whether a point stage's loop fills a plane for each channel."""
-        by_pixel = part.stage is not None and part.stage.kind is Kind.POINT and not part.stage.elementwise
+        by_pixel = part.point is not None and not part.point.elementwise
         return by_pixel and not self.schedule.strides and 1 < self.cn(part) <= 4
 
     def _stride(self, part: Part) -> int:

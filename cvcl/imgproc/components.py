@@ -7,7 +7,7 @@ from cvcl.core import checks
 from cvcl.core.depths import CV_32S, dtype_for
 from cvcl.core.scan import capacity_for, prefix_sums
 from cvcl.engine import types
-from cvcl.engine.array import Image, wrap
+from cvcl.engine.array import Image, is_umat, wrap
 from cvcl.engine.dispatch import run
 from cvcl.engine.graph import Value, gather, whole
 from cvcl.engine.layout import form_of
@@ -17,7 +17,7 @@ from cvcl.engine.types import DType
 from cvcl.errors import bad, error, public
 from cvcl.imgproc.bitmask import bit_counts, checked_mask
 from cvcl.imgproc.labelling import COUNT_PLANE, Forest
-from cvcl.imgproc.phases import cleared, computed, delivered, is_umat, leading, resident
+from cvcl.imgproc.phases import cleared, computed, delivered, leading, resident
 
 __all__ = ["CCL_BBDT", "CCL_BOLELLI", "CCL_DEFAULT", "CCL_GRANA", "CCL_SAUF", "CCL_SPAGHETTI", "CCL_WU"]
 __all__ += ["CC_STAT_AREA", "CC_STAT_HEIGHT", "CC_STAT_LEFT", "CC_STAT_MAX", "CC_STAT_TOP", "CC_STAT_WIDTH"]

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from cvcl.core import checks
 from cvcl.core.umat import UMat
-from cvcl.engine.array import Image
+from cvcl.engine.array import Image, is_umat
 from cvcl.errors import public
 from cvcl.imgproc import tracing
-from cvcl.imgproc.phases import computed, delivered, is_umat, leading, resident
+from cvcl.imgproc.phases import computed, delivered, leading, resident
 
 __all__ = ["CHAIN_APPROX_NONE", "CHAIN_APPROX_SIMPLE", "CHAIN_APPROX_TC89_KCOS", "CHAIN_APPROX_TC89_L1"]
 __all__ += ["RETR_CCOMP", "RETR_EXTERNAL", "RETR_FLOODFILL", "RETR_LIST", "RETR_TREE", "findContours"]

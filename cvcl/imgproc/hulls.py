@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cvcl.core import checks
-from cvcl.engine.array import Image
+from cvcl.engine.array import Image, is_umat
 from cvcl.errors import bad, public
-from cvcl.imgproc.phases import delivered, is_umat
+from cvcl.imgproc.phases import delivered
 from cvcl.imgproc.polygons import FEW, Points, points_of
 
 __all__ = ["boxPoints", "convexHull", "minAreaRect"]

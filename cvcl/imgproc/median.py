@@ -21,9 +21,7 @@ _MAX_SIDE = 1023
 
 def _by_networks(src: Value, place: Placement, side: int) -> Value:
     paired = schedule_for(src.device).ptx >= 90 and src.dtype in (types.U8, types.U16)
-    # Floats are sorted as integers, so that NaNs have a place in the order.
-    key = {types.F32: types.S32, types.F64: types.S64}.get(src.dtype, src.dtype)
-    macros = {"WORK_T": src.dtype, "KEY_T": key, "PAIRED": paired}
+    macros = {"WORK_T": src.dtype, "PAIRED": paired}
     window = Window(side, side, state=(side * side - 1) >> paired)
     options = {"dtype": src.dtype, "macros": macros, "args": {"step": src.cn}, "cost": 100}
     return place.stencil("imgproc/median.cl:median", src, window, **options)

@@ -181,6 +181,13 @@ def _morphology(
     return excess(result, place.unchanged(src)) if op == MORPH_BLACKHAT else result
 
 
+def _run(
+    src: Image, dst: Any, op: Any, kernel: Any, anchor: Any, iterations: Any, border_type: Any, value: Any, simple: bool
+) -> Image:
+    src, roi = with_parent(src, border_type)
+    return run(_morphology, (src,), (roi, op, on_host(kernel), anchor, iterations, border_type, value, simple), dst)
+
+
 @public
 def morphologyEx(
     src: Image,
@@ -193,8 +200,7 @@ def morphologyEx(
     borderValue: Any = None,
 ) -> Image:
     """Open, close or otherwise combine erosion and dilation. A `kernel` of None is a 3x3 square. Fuses."""
-    src, roi = with_parent(src, borderType)
-    return run(_morphology, (src,), (roi, op, on_host(kernel), anchor, iterations, borderType, borderValue, False), dst)
+    return _run(src, dst, op, kernel, anchor, iterations, borderType, borderValue, False)
 
 
 @public
@@ -208,9 +214,7 @@ def erode(
     borderValue: Any = None,
 ) -> Image:
     """Return the least value under the non-zero taps of `kernel`, which may have any dtype. Fuses."""
-    src, roi = with_parent(src, borderType)
-    args = roi, MORPH_ERODE, on_host(kernel), anchor, iterations, borderType, borderValue, True
-    return run(_morphology, (src,), args, dst)
+    return _run(src, dst, MORPH_ERODE, kernel, anchor, iterations, borderType, borderValue, True)
 
 
 @public
@@ -224,6 +228,4 @@ def dilate(
     borderValue: Any = None,
 ) -> Image:
     """Return the greatest value under the non-zero taps of `kernel`, which may have any dtype. Fuses."""
-    src, roi = with_parent(src, borderType)
-    args = roi, MORPH_DILATE, on_host(kernel), anchor, iterations, borderType, borderValue, True
-    return run(_morphology, (src,), args, dst)
+    return _run(src, dst, MORPH_DILATE, kernel, anchor, iterations, borderType, borderValue, True)

@@ -15,10 +15,6 @@ from cvcl.engine.schedule import schedule_for
 from cvcl.engine.tape import realise
 
 
-def is_umat(array: object) -> bool:
-    return isinstance(array, Array) and not array._on_host
-
-
 def resident(name: str, image: Image, *others: Any) -> Image:
     """An image as a UMat, which may borrow an ndarray's memory: read a result before returning to the caller."""
     if not isinstance(image, Array):

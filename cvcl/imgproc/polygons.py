@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from cvcl.core import checks
 from cvcl.engine import types
-from cvcl.engine.array import Array, Image
+from cvcl.engine.array import Array, Image, is_umat
 from cvcl.engine.dispatch import read
 from cvcl.engine.graph import Value, reduction
 from cvcl.engine.pixels import download
 from cvcl.errors import Text, bad, public
 from cvcl.imgproc.bitmask import MASK_TYPES, checked_mask
-from cvcl.imgproc.phases import delivered, is_umat
+from cvcl.imgproc.phases import delivered
 
 __all__ = ["approxPolyDP", "arcLength", "boundingRect", "contourArea"]
 

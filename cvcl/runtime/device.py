@@ -88,8 +88,7 @@ class Device:
         memory[0] = 0
         buffer = self.wrap(memory)
         # Not through `launch`, which would show it in a profile.
-        with _building, warnings.catch_warnings(action="ignore"):
-            kernel = caches.kernel(self.context, _PROBE, self._options)
+        kernel = self._compile(_PROBE)
         kernel.set_arg(0, buffer)
         self._enqueue(self.queue, kernel, (1,), (1,))
         self.finish()
@@ -135,14 +134,17 @@ class Device:
 
     def build(self, source: str, stages: tuple[str, ...]) -> Kernel:
         """Return the kernel called `run` in `source`, building it unless it is cached."""
-        with self.lock, _building:
+        with self.lock:
             return self._programs.get(source) or self._build(source, stages)
+
+    def _compile(self, source: str) -> cl.Kernel:
+        with _building, warnings.catch_warnings(action="ignore"):
+            return caches.kernel(self.context, source, self._options)
 
     def _build(self, source: str, stages: tuple[str, ...]) -> Kernel:
         start = time.perf_counter()
         try:
-            with warnings.catch_warnings(action="ignore"):
-                handle = caches.kernel(self.context, source, self._options)
+            handle = self._compile(source)
         except cl.Error as failure:
             raise error(f"{self.name} could not build {' + '.join(stages)}: {failure}") from failure
         limit: Any = handle.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, self.handle)

@@ -11,6 +11,13 @@ KERNELS = Path(cvcl.__file__).parent / "kernels"
 DEFINITION = re.compile(r"^\s*#\s*define (\w+)|^INLINE [\w *]*?[ *](?!FN\()([a-z]\w*)\(", re.MULTILINE)
 
 
+def test_includes_point_down_the_layers():
+    below = {"engine": set(), "core": {"engine"}, "imgproc": {"engine", "core"}, "dnn": {"engine", "core"}}
+    for layer, allowed in below.items():
+        texts = [path.read_text("utf-8") for path in (KERNELS / layer).rglob("*.*")]
+        assert set(re.findall(r'#include "(\w+)/', "".join(texts))) - {layer} <= allowed
+
+
 def test_no_other_file_defines_a_name_of_a_header():
     homes = defaultdict(set)
     for path in (*KERNELS.rglob("*.h"), *KERNELS.rglob("*.cl")):

@@ -1,7 +1,7 @@
 #include "core/lanes.cl"
 #include "core/keys.cl"
 #include "engine/cache.h"
-#include "imgproc/pairs.h"
+#include "core/pairs.h"
 
 #define PLACE_T UNSIGNED(KEY_T)
 #define IN_PAIRS (PAIRS_EXTREMES && WIDE && HIGHEST(KEY_T) == 255 && !MASKED && LANES == 1 && RUN * SRC_CN % 4 == 0)

@@ -9,7 +9,7 @@
 #define KEY_T int
 #define VALUE_OF(key) as_float(FLIPPED(key))
 #endif
-#define FLIPPED(bits) ((bits) < 0 ? (bits) ^ HIGHEST(KEY_T) : (bits))
+#define FLIPPED(bits) ((bits) ^ ((bits) < 0 ? HIGHEST(KEY_T) : 0))
 
 INLINE KEY_T FN(key)(SRC_T value)
 {

@@ -20,7 +20,7 @@ INLINE DST_T FN(size_of)(SRC_T a) { return DISTANCE(a, (SRC_T)0); }
 INLINE DST_T FN(distance)(SRC_T a, SRC_T b) { return DISTANCE(a, b); }
 
 #if PTX && BYTES(SRC_T) == 1 && !IS_SIGNED(SRC_T)
-#include "imgproc/pairs.h"
+#include "core/pairs.h"
 
 INLINE void FN(distance_run)(const uchar *a, const uchar *b, const int n, uchar *out)
 {

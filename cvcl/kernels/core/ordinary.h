@@ -1,6 +1,5 @@
 // Division and roots of floats of ordinary size. NVIDIA's own take the same steps, after a test for zeros and extreme
 // values and a slow branch for those.
-#include "core/elementary.h"
 
 // 1 / v within 2.5 ulp.
 INLINE float reciprocal(float v)

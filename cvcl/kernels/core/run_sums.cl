@@ -3,7 +3,7 @@
 #include "core/lanes.cl"
 #include "core/precise.h"
 #include "engine/cache.h"
-#include "imgproc/pairs.h"
+#include "core/pairs.h"
 
 // Each `quick_sums` takes as many of a run's first pixels as suits it, and returns their number.
 #if SHUFFLES && !MASKED && IS_SIGNED(SUM_T)

@@ -56,12 +56,14 @@ typedef uchar boolean;
 #define MAX(a, b) ((b) > (a) ? (b) : (a))
 #define CLAMP(v, low, high) ((v) > (low) ? ((v) < (high) ? (v) : (high)) : (low))
 
-// ROUND(T, v) is rint, FLOOR(T, v) floor and FMA(T, a, b, c) fma, for T float or double, in forms that vectorise.
+// ROUND(T, v) is rint, and FLOOR, SQRT and FMA are what they say, for T float or double, in forms that vectorise.
 #if LOOPS && defined(__clang__)
 #define rint_float __builtin_rintf
 #define rint_double __builtin_rint
 #define floor_float __builtin_floorf
 #define floor_double __builtin_floor
+#define root_float __builtin_sqrtf
+#define root_double __builtin_sqrt
 #define fma_float __builtin_fmaf
 #define fma_double __builtin_fma
 #else
@@ -69,11 +71,14 @@ typedef uchar boolean;
 #define rint_double rint
 #define floor_float floor
 #define floor_double floor
+#define root_float sqrt
+#define root_double sqrt
 #define fma_float fma
 #define fma_double fma
 #endif
 #define ROUND(T, v) PASTE(rint_, T)(v)
 #define FLOOR(T, v) PASTE(floor_, T)(v)
+#define SQRT(T, v) PASTE(root_, T)(v)
 #define FMA(T, a, b, c) PASTE(fma_, T)(a, b, c)
 
 // UNPACK(T, v) turns an element as it is stored into its value, and PACK(T, v) back. Only f16 differs.

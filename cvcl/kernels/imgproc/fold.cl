@@ -1,5 +1,5 @@
 // How a window's values become one (FOLD), and how that becomes a result (FINISH). Needs WORK_T.
-#include "imgproc/pairs.h"
+#include "core/pairs.h"
 
 #define SUM 0
 #define LEAST 1

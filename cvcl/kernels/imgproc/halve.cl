@@ -1,5 +1,5 @@
 // Halves an image of integers in registers, a row at a time, and rounds ties up.
-#include "imgproc/pairs.h"
+#include "core/pairs.h"
 
 #define HALVES (WIDE && !IS_FLOAT(SRC_T))
 #if HALVES

@@ -1,5 +1,6 @@
 // Medians of 3x3 and 5x5 windows by sorting networks. Each row of a window is sorted once, and kept for those below.
-#include "imgproc/pairs.h"
+#include "core/keys.cl"
+#include "core/pairs.h"
 
 // Lanes hold what is sorted: an integer that orders as its element does or, with PAIRS, two elements APART.
 #define ELEMENTS (RUN * SRC_CN)
@@ -17,7 +18,6 @@ INLINE KEY_T FN(greater)(KEY_T a, KEY_T b) { if (b > a) a = b; return a; }
 #define LESSER FN(lesser)
 #define GREATER FN(greater)
 #endif
-#define FLIPPED(bits) ((bits) ^ ((bits) < 0 ? HIGHEST(KEY_T) : 0))
 
 INLINE LANES_T FN(lanes)(CTX, const SRC_T *line, const int i, const int dx)
 {
@@ -28,6 +28,7 @@ INLINE LANES_T FN(lanes)(CTX, const SRC_T *line, const int i, const int dx)
 #elif PAIRS
     return in_halves(line[e], line[e + APART]);
 #elif IS_FLOAT(SRC_T)
+    // Not `key`, which would turn -0 into 0.
     return FLIPPED(PASTE(as_, KEY_T)(line[e]));
 #else
     return line[e];
@@ -157,10 +158,8 @@ INLINE void FN(median)(CTX, const FN(State) *state, const int n, DST_T *out)
         out[e] = permute(medians[e / 4 * 2], medians[e / 4 * 2 + 1], 0x6240) >> e % 4 * 8;
 #elif PAIRS
         out[e] = half_of(medians[e / 2], e % 2);
-#elif IS_FLOAT(SRC_T)
-        out[e] = PASTE(as_, SRC_T)(FLIPPED(medians[e]));
 #else
-        out[e] = medians[e];
+        out[e] = VALUE_OF(medians[e]);
 #endif
     }
 }

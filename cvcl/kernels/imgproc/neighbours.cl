@@ -1,5 +1,5 @@
 // A few neighbouring pixels of a source row, as interpolation reads them. Needs TAPS, their number.
-#include "imgproc/bytes.h"
+#include "core/bytes.h"
 
 #define TAP_BYTES (TAPS * SRC_CN * BYTES(SRC_T))
 #define TAP_WORDS ((TAP_BYTES + 3) / 4)

@@ -171,7 +171,7 @@ INLINE void FN(warp_run)(CTX, int x, int y, const int n, DST_T *out)
     for (int i = MAX(-x, 0); i < end; i += PIECE) FN(piece)(ctx, x + i, y, MIN(PIECE, end - i), out + i * DST_CN);
 }
 #else
-#include "imgproc/pairs.h"
+#include "core/pairs.h"
 #include "imgproc/singly.cl"
 
 // Along a row, an affine map's coordinates only rise or only fall, so a run's ends speak for it.

@@ -1,5 +1,5 @@
 // Decodes a run in which pairs of pixels share their chroma. Needs: BLUE, V_FIRST.
-#include "imgproc/bytes.h"
+#include "core/bytes.h"
 #include "imgproc/color/bt601.h"
 #include "imgproc/color/colour.h"
 #include "imgproc/color/words.h"

@@ -1,5 +1,5 @@
 // Needs: BLUE, the source channel that holds blue (0 or 2).
-#include "imgproc/pairs.h"
+#include "core/pairs.h"
 
 // cv2's weights, which add up to 2^15.
 #define WEIGHT(c) ((c) == 1 ? 19235 : (c) == BLUE ? 3735 : (c) == (BLUE ^ 2) ? 9798 : 0)

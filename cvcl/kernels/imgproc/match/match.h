@@ -2,7 +2,6 @@
 //
 // Scores are put together from sums about means, which keep their digits in float32. Below, w is the mask's weight,
 // T the template less its weighted mean, and I a window less its own.
-#include "core/elementary.h"
 
 typedef struct {
     // A typical value of the image, taken from it before correlating, and its mean square about that.

@@ -1,5 +1,5 @@
 // Two small numbers in the 16-bit halves of a uint, so that one instruction of a GPU serves both.
-#include "imgproc/bytes.h"
+#include "core/bytes.h"
 
 INLINE uint in_halves(uint low, uint high) { return low | high << 16; }
 INLINE uint half_of(uint pair, const int which) { return which ? pair >> 16 : pair & 0xffff; }
