@@ -84,11 +84,12 @@ def _devices_of(driver: Any) -> list[Any]:
     threads = Path("/proc/self/task")
     earlier, cores = set(threads.glob("*")), os.sched_getaffinity(0)
     devices = list(driver.get_devices())
-    started = set(threads.glob("*")) - earlier
-    if len(started) == len(cores):
+    started = sorted(int(thread.name) for thread in set(threads.glob("*")) - earlier)
+    # PoCL 7 first starts one more, which runs no kernels.
+    if len(started) - len(cores) in (0, 1):
         with contextlib.suppress(OSError):
-            for thread, core in zip(started, cores, strict=True):
-                os.sched_setaffinity(int(thread.name), {core})
+            for thread, core in zip(reversed(started), cores, strict=False):
+                os.sched_setaffinity(thread, {core})
     return devices
 
 

@@ -248,6 +248,20 @@ def test_no_thread_leaves_the_cores_that_the_process_is_allowed(run):
     assert run(body, POCL_MAX_PTHREAD_COUNT="1") == "2 True"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="threads are tied to cores on Linux only")
+def test_each_core_has_one_of_pocls_threads(run):
+    device = cv.ocl.getDevice()
+    cores = sorted(os.sched_getaffinity(0))
+    if device.platform != "Portable Computing Language" or not 1 < len(cores) == device.handle.max_compute_units:
+        pytest.skip("needs PoCL, with a thread for each of several cores")
+    body = """
+    work(1)
+    allowed = [os.sched_getaffinity(int(thread)) for thread in os.listdir("/proc/self/task")]
+    print(sorted(min(each) for each in allowed if len(each) == 1))
+    """
+    assert run(body) == str(cores)
+
+
 def test_without_float64(run):
     body = "print(work(1), error_of(cv.add, np.ones((3, 3)), np.ones((3, 3))))"
     assert run(body, CVCL_LIMITS="fp64=0").startswith("2 add: this call needs float64")
