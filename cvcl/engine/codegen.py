@@ -11,6 +11,7 @@ from collections.abc import Iterable
 
 from cvcl.engine.graph import Kind, Stage, macro_text
 from cvcl.engine.layout import Access
+from cvcl.engine.points import Point, is_constant
 from cvcl.engine.sources import Source
 from cvcl.engine.tiling import REGISTER_ROWS, Part, Tiling
 from cvcl.engine.types import C_NAMES
@@ -36,6 +37,11 @@ class _Writer:
         self.tiling = tiling
         self.parts = parts = tiling.parts
         self.lengths = self._run_lengths()
+        self.points = {
+            at: Point(tiling, at, part.stage, self.lengths[at])
+            for at, part in enumerate(parts)
+            if part.stage and part.stage.kind is Kind.POINT
+        }
         self.pulled = {source for part in parts if not self._chains(part) for source in part.sources}
         last, schedule = tiling.last, tiling.schedule
         group = last.group or ((1,) if tiling.group == 1 else ())
@@ -148,8 +154,8 @@ class _Writer:
             macros["PITCH"] = f"({1 if self.tiling.unfolded > 1 else access.pitch})"
         if access.channel_step is not None:
             macros["CHANNEL_STEP"] = f"({access.channel_step})"
-        readers = (each for each, part in enumerate(self.parts) if at in part.sources)
-        if not self.tiling.schedule.strides and any(map(self._has_stride, readers)):
+        strided = any(each.has_stride and at in each.sources for each in self.points.values())
+        if strided and not self.tiling.schedule.strides:
             macros["PREFETCHES"] = 1
         if writes:
             # The partition lets a kernel write what it reads only where the two are the very same pixels.
@@ -189,8 +195,7 @@ class _Writer:
         if stage.kind is Kind.CONSTANT:
             self.source.use(["engine/constant.cl"], macros)
         elif stage.kind is Kind.POINT:
-            files = [stage.file] + ["engine/interleave.cl"] * self.tiling.in_planes(part)
-            self.source.use(files, macros, self._point(at, part, stage))
+            self.source.use(self.points[at].files, macros, self.points[at].functions())
             if at in self.pulled:
                 self._pull(at)
         elif stage.kind is Kind.GATHER:
@@ -216,66 +221,6 @@ class _Writer:
     def _pointer(self, at: int, const: str) -> str:
         return f"((__global {const}STORED({self._type(at)}) *){_start(at)})"
 
-    def _point(self, at: int, part: Part, stage: Stage) -> str:
-        """A function that applies a point stage to pixel or element `i` of its sources' runs."""
-        cn = self._cn(at)
-        extra = [f"ARG({name})" for name, _, _ in stage.fields] + [f"TABLE({name})" for name in stage.tables]
-        declared = "".join(f"const {self._type(each)} *in{k}, " for k, each in enumerate(part.sources))
-        strides = [0 if self._is_constant(each) else self._cn(each) for each in part.sources]
-        if not stage.elementwise:
-            values = [f"in{k} + i * {stride}" for k, stride in enumerate(strides)]
-            body = f"DST_T pixel[{cn}]; FN({stage.function})({', '.join([*values, 'pixel', *extra])});"
-            # With a 32-bit index, LLVM does not vectorise four channels.
-            body += f" EACH(c, {cn}) out[(long)i * {cn} + c] = pixel[c];"
-        elif self._is_flat(at):
-            values = [f"in{k}[{'i' if stride else 0}]" for k, stride in enumerate(strides)]
-            body = f"out[i] = FN({stage.function})({', '.join(values + extra)});"
-        else:
-            channels = ["c" if self._cn(each) > 1 else "0" for each in part.sources]
-            values = [f"in{k}[i * {stride} + {channels[k]}]" for k, stride in enumerate(strides)]
-            body = f"EACH(c, {cn}) out[i * {cn} + c] = FN({stage.function})({', '.join(values + extra)});"
-        one = f"INLINE void apply_{at}(CTX, {declared}DST_T *out, int i) {{ {body} }}"
-        if self.tiling.wide:
-            return one
-        length = self.lengths[at]
-        if self.tiling.in_planes(part):
-            # `out` holds a plane for each channel, so that the stores have no stride.
-            pixels = "".join(f"in{k} + i * {stride}, " for k, stride in enumerate(strides))
-            loop = f"FOR_RUN(i, n, {length}) {{ DST_T pixel[{cn}]; apply_{at}(ctx, {pixels}pixel, 0);"
-            loop += f" EACH(c, {cn}) out[c * {length} + i] = pixel[c]; }}"
-        else:
-            loop = self._loop(at, "".join(f"in{k}, " for k in range(len(strides))) + "out", length)
-        return f"{one}\nINLINE void apply_run_{at}(CTX, {declared}DST_T *ALONE out, const int n) {{ {loop} }}"
-
-    def _loop(self, at: int, runs: str, length: int) -> str:
-        """A loop that applies a point stage to a run; with `length` 0, to one pixel."""
-        scale = self._cn(at) if self._is_flat(at) else 1
-        loop = f"FOR_RUN(i, n * {scale}, {length * scale})" if length else f"EACH(i, {scale})"
-        return f"{loop} apply_{at}(ctx, {runs}, i);"
-
-    def _is_constant(self, at: int) -> bool:
-        """Whether a part is held as one pixel. On a CPU, element functions take a colour as a run, to stay flat."""
-        stage = self.parts[at].stage
-        if stage is None or stage.kind is not Kind.CONSTANT:
-            return False
-        flat = all(part.stage and part.stage.elementwise for part in self.parts if at in part.sources)
-        return stage.cn == 1 or self.tiling.schedule.wide or self.tiling.many_channels or not flat
-
-    def _takes_runs(self, part: Part) -> bool:
-        """Whether a point stage has a function for whole runs, and its sources are runs."""
-        return bool(part.point and part.point.has_run) and not any(map(self._is_constant, part.sources))
-
-    def _has_stride(self, at: int) -> bool:
-        """Whether a point stage's loop goes from pixel to pixel."""
-        part = self.parts[at]
-        return bool(part.point) and not self._is_flat(at) and not self._takes_runs(part)
-
-    def _is_flat(self, at: int) -> bool:
-        """Whether a point stage can run over elements in one loop, which vectorises without shuffles."""
-        part = self.parts[at]
-        alike = all(self._cn(each) == (1 if self._is_constant(each) else self._cn(at)) for each in part.sources)
-        return part.stage is not None and part.stage.elementwise and alike
-
     def _body(self, results: Iterable[int], length: int, into: str = "", placed: int | None = None) -> list[str]:
         """Statements that leave a run of each result in `v<index>`; with `length` 0, one pixel."""
         needed = set(results)
@@ -285,7 +230,7 @@ class _Writer:
         lines = []
         for at in sorted(needed):
             part, cn, name = self.parts[at], self._cn(at), f"v{at}"
-            constant = self._is_constant(at)
+            constant = is_constant(self.tiling, at)
             if into and at == max(needed):
                 name = into
             else:
@@ -295,16 +240,8 @@ class _Writer:
                     continue
                 place = f"place_{at}(ctx, x, y, spare{at})" if at == placed else f"spare{at}"
                 lines.append(f"{self._type(at)} *{name} = {place};")
-            runs = "".join(f"v{each}, " for each in part.sources)
-            if length and part.stage and self._takes_runs(part):
-                lines.append(f"{part.stage.function}_run_{at}({runs}n, {name});")
-            elif length and self.tiling.in_planes(part):
-                lines.append(f"{self._type(at)} planes{at}[{cn * self.lengths[at]}] RUN_ALIGNED;")
-                lines.append(f"apply_run_{at}(ctx, {runs}planes{at}, n); interleave_{at}(planes{at}, n, {name});")
-            elif self._chains(part) and length and not self.tiling.wide:
-                lines.append(f"apply_run_{at}(ctx, {runs}{name}, n);")
-            elif self._chains(part):
-                lines.append(self._loop(at, runs + name, length))
+            if at in self.points:
+                lines.append(self.points[at].applied(name, length))
             elif part.stage and part.stage.window:
                 lines.append(f"emit_{at}(ctx, &rings->ring{at}, n, turn, {name});")
             else:
@@ -348,7 +285,7 @@ class _Writer:
         else:
             # Only the last stage may write the image directly: the image may be one that the others still read.
             # PoCL 7 forgets ALONE, and then vectorises no look-up in a table whose results go to the image.
-            placed = None if tiling.last.tables and self.parts[last].point else last
+            placed = None if tiling.last.tables and last in self.points else last
             body = self._body(tiling.outputs, tiling.run, placed=placed)
             inside = "!at_edge" if tiling.edge_runs else "false"
             body += [f"store_{at}(ctx, x, y, n, v{at}, {int(at == placed)}, {inside});" for at in tiling.outputs]

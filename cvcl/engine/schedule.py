@@ -44,8 +44,8 @@ class Schedule:
     edge_band: int = 2
     # Private and global memory are one, so stages may read and write an image's rows in place of copies.
     flat_memory: bool = False
-    # The compiler does well with loops over interleaved channels. Otherwise their sources are prefetched, and they
-    # fill planes, which shuffles then join.
+    # The compiler does well with loops over interleaved channels, or words of them. Otherwise their sources are
+    # prefetched, and they fill planes, which shuffles then join.
     strides: bool = True
     # With flat memory: a kernel that moves more than this would find none of its results in a cache later.
     cache_bytes: int = 0

@@ -16,16 +16,19 @@ def _read(name: str) -> tuple[str, tuple[str, ...]]:
     headers: list[str] = []
 
     def splice(match: re.Match[str]) -> str:
-        text, more = _read(match[1])
+        text, more = _included(match[1])
         headers.extend(more)
-        if match[1].endswith(".h"):
-            headers.append(match[1])
-            return ""
         return text
 
     # Without comments, rewording one leaves the drivers' caches valid.
     text = _COMMENT.sub("", files("cvcl").joinpath("kernels", name).read_text("utf-8"))
     return _INCLUDE.sub(splice, text), tuple(headers)
+
+
+def _included(name: str) -> tuple[str, tuple[str, ...]]:
+    """What stands in a file's place, and the headers that it needs. A header is itself one of those."""
+    text, headers = _read(name)
+    return ("", (*headers, name)) if name.endswith(".h") else (text, headers)
 
 
 class Source:
@@ -43,7 +46,7 @@ class Source:
         """Add files, then `glue`, under these macros. Those, and the files' own, end here."""
         text = ""
         for name in names:
-            part, headers = _read(name)
+            part, headers = _included(name)
             self._headers.update(dict.fromkeys(headers))
             text += part
         ended = dict.fromkeys([*(name.partition("(")[0] for name in macros), *_DEFINE.findall(text)])

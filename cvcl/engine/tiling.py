@@ -30,11 +30,6 @@ class Part(NamedTuple):
         assert form is not None
         return form
 
-    @property
-    def point(self) -> Stage | None:
-        """The stage, if it is a point stage."""
-        return self.stage if self.stage and self.stage.kind is Kind.POINT else None
-
 
 class Tiling:
     """The choices for one kernel. `parts` are in topological order, and the last one is written."""
@@ -82,11 +77,6 @@ class Tiling:
     def cn(self, part: Part) -> int:
         """A part's channel count, as the kernel sees it."""
         return 1 if self.unfolded > 1 else part.form.cn
-
-    def in_planes(self, part: Part) -> bool:
-        """Whether a point stage's loop fills a plane for each channel."""
-        by_pixel = part.point is not None and not part.point.elementwise
-        return by_pixel and not self.schedule.strides and 1 < self.cn(part) <= 4
 
     def _stride(self, part: Part) -> int:
         """Bytes from one pixel to the next within a line of memory."""

@@ -2,7 +2,7 @@
 #include "core/bytes.h"
 #include "imgproc/color/bt601.h"
 #include "imgproc/color/colour.h"
-#include "imgproc/color/words.h"
+#include "engine/words.h"
 
 // Two bytes, `step` apart, as one number. A CPU's vectors load neighbours faster together.
 INLINE uint FN(two_bytes)(const uchar *first, const int step)

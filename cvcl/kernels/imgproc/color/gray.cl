@@ -15,7 +15,7 @@ INLINE void FN(gray)(const SRC_T *pixel, DST_T *out)
 }
 
 #if BYTES(SRC_T) == 1 && SHUFFLES
-#include "imgproc/color/words.h"
+#include "engine/words.h"
 #define WIDENED(j, c) ((j) % 2 ? 64 + (j) : (j) / 16 * 16 + (j) % 16 / 4 * SRC_CN + (c))
 #define OUTER(j, k) WIDENED(j + k, (j) % 4)
 #define GREEN(j, k) WIDENED(j + k, 1)

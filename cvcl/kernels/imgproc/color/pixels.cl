@@ -1,5 +1,5 @@
 // Reads colour pixels, to be taken singly or by the pair. Needs: PIXELS, the most that are read at once.
-#include "imgproc/color/words.h"
+#include "engine/words.h"
 
 typedef struct {
 #if WIDE

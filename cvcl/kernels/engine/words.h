@@ -24,6 +24,20 @@ INLINE Bytes64 sixteen_pixels(const uchar *pixels, const int cn, const bool last
 #define JOINED(j, k) ((j + 4 * k) / 3 * 4 + (j + 4 * k) % 3)
 #endif
 
+// A loop over words, two vectors at a time.
+#if SHUFFLES && defined(__AVX512F__)
+#define FOR_WORDS(i, n) VECTORISE(enable, 32) for (int i = 0; i < (n); i++)
+#elif SHUFFLES
+#define FOR_WORDS(i, n) VECTORISE(enable, 16) for (int i = 0; i < (n); i++)
+#else
+#define FOR_WORDS(i, n) for (int i = 0; i < (n); i++)
+#endif
+
+INLINE uint as_word(const uchar *pixel, const int cn)
+{
+    return pixel[0] | pixel[1] << 8 | pixel[2] << 16 | (cn == 4 ? (uint)pixel[3] << 24 : 0);
+}
+
 // With three channels, the fourth byte holds anything.
 INLINE void to_words(const uchar *pixels, const int cn, const int n, uint *words)
 {
@@ -35,7 +49,7 @@ INLINE void to_words(const uchar *pixels, const int cn, const int n, uint *words
         ((WordsAt *)(words + i))[k].all = __builtin_astype(padded, uint16);
     }
 #endif
-    for (; i < n; i++) words[i] = pixels[i * cn] | pixels[i * cn + 1] << 8 | pixels[i * cn + 2] << 16;
+    for (; i < n; i++) words[i] = as_word(pixels + i * cn, cn);
 }
 
 INLINE void from_words(const uint *words, const int n, const int cn, uchar *pixels)
