@@ -104,6 +104,6 @@ class Point:
                 body += f"uchar pixel{k}[4]; EACH(c, 4) pixel{k}[c] = words{k}[i] >> 8 * c; "
             pixels += f"pixel{k}, " if self._is_colour(each) else f"in{k} + i * {stride}, "
         if not self._is_colour(self.at):
-            return f"{before}FOR_WORDS(i, n) {{ {body}apply_{self.at}(ctx, {pixels}out + (long)i * DST_CN, 0); }}"
+            return f"{before}FOR_COLOURS(i, n) {{ {body}apply_{self.at}(ctx, {pixels}out + (long)i * DST_CN, 0); }}"
         body += f"uchar pixel[4]; apply_{self.at}(ctx, {pixels}pixel, 0); words[i] = as_word(pixel, DST_CN);"
-        return f"{before}uint words[RUN] RUN_ALIGNED; FOR_WORDS(i, n) {{ {body} }} from_words(words, n, DST_CN, out);"
+        return f"{before}uint words[RUN] RUN_ALIGNED; FOR_COLOURS(i, n) {{ {body} }} from_words(words, n, DST_CN, out);"

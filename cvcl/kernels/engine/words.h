@@ -26,11 +26,11 @@ INLINE Bytes64 sixteen_pixels(const uchar *pixels, const int cn, const bool last
 
 // A loop over words, two vectors at a time.
 #if SHUFFLES && defined(__AVX512F__)
-#define FOR_WORDS(i, n) VECTORISE(enable, 32) for (int i = 0; i < (n); i++)
+#define FOR_COLOURS(i, n) VECTORISE(enable, 32) for (int i = 0; i < (n); i++)
 #elif SHUFFLES
-#define FOR_WORDS(i, n) VECTORISE(enable, 16) for (int i = 0; i < (n); i++)
+#define FOR_COLOURS(i, n) VECTORISE(enable, 16) for (int i = 0; i < (n); i++)
 #else
-#define FOR_WORDS(i, n) for (int i = 0; i < (n); i++)
+#define FOR_COLOURS(i, n) for (int i = 0; i < (n); i++)
 #endif
 
 INLINE uint as_word(const uchar *pixel, const int cn)

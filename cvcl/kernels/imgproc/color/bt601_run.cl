@@ -14,7 +14,7 @@ INLINE uint FN(two_bytes)(const uchar *first, const int step)
 INLINE void FN(pairs_as_words)(const uchar *luma, const int luma_step, const uchar **chroma, const int chroma_step,
                                const int pairs, uint *ALONE words)
 {
-    FOR_RUN(i, pairs, RUN / 2 + 1) {
+    FOR_COLOURS(i, pairs) {
         const uint ys = FN(two_bytes)(luma + 2 * i * luma_step, luma_step);
         const uchar *first = chroma[0] + i * chroma_step;
         const uint uv = chroma_step == 2 ? FN(two_bytes)(first, 1) : *first | chroma[1][i * chroma_step] << 8;
