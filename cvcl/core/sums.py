@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from cvcl.core import checks, precise
 from cvcl.engine import types
-from cvcl.engine.array import Array, Image, wrap
+from cvcl.engine.array import Array, Image, is_umat, wrap
 from cvcl.engine.dispatch import copy_of, optional, read, run
 from cvcl.engine.fuse import fuse
 from cvcl.engine.graph import Macros, Value, image_shape, point, reduction
@@ -211,7 +211,7 @@ def meanStdDev(
     """
     device = None
     for each in (src, mask, mean, stddev):
-        if isinstance(each, Array) and not each._on_host:
+        if each is not None and is_umat(each):
             device = each._storage.device
             break
     results = read(_spread, (src, optional(mask)), (), partial(_mean_and_deviation, src, device))

@@ -55,7 +55,12 @@ class Point:
         if self.tiling.wide or self.takes_runs:
             return text
         runs = "".join(f"in{k}, " for k in range(len(types)))
-        loop = self._planes() if self.in_planes else self._words() if self.in_words else self._loop(runs, "out")
+        if self.in_planes:
+            loop = self._planes()
+        elif self.in_words:
+            loop = self._words()
+        else:
+            loop = self._loop(runs, "out", self.length)
         return f"{text}\nINLINE void apply_run_{self.at}(CTX, {declared}DST_T *ALONE out, const int n) {{ {loop} }}"
 
     def applied(self, into: str, length: int) -> str:
@@ -84,8 +89,8 @@ class Point:
         values = [f"in{k}[i * {stride} + {'c' if self.counts[k] > 1 else 0}]" for k, stride in enumerate(self.strides)]
         return f"EACH(c, {cn}) out[i * {cn} + c] = FN({stage.function})({', '.join(values + extra)});"
 
-    def _loop(self, runs: str, into: str, length: int | None = None) -> str:
-        length, scale = self.length if length is None else length, self.cn if self.is_flat else 1
+    def _loop(self, runs: str, into: str, length: int) -> str:
+        scale = self.cn if self.is_flat else 1
         loop = f"FOR_RUN(i, n * {scale}, {length * scale})" if length else f"EACH(i, {scale})"
         return f"{loop} apply_{self.at}(ctx, {runs}{into}, i);"
 

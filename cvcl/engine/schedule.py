@@ -94,9 +94,9 @@ def schedule_for(device: Device) -> Schedule:
     by_device = GPU
     if device.is_cpu:
         # Intel's runtime reports one core's cache.
-        by_device = replace(CPU, flat_memory=True, cache_bytes=max(device.handle.global_mem_cache_size, 32 << 20))
-    if device.is_cpu and device.platform.startswith("Intel"):
-        by_device = replace(by_device, strides=False)
+        cache_bytes = max(device.handle.global_mem_cache_size, 32 << 20)
+        strides = not device.platform.startswith("Intel")
+        by_device = replace(CPU, flat_memory=True, strides=strides, cache_bytes=cache_bytes)
     if device.platform == "NVIDIA CUDA":
         capability = 10 * device.handle.compute_capability_major_nv + device.handle.compute_capability_minor_nv
         by_device = replace(NVIDIA, ptx=capability)

@@ -28,7 +28,7 @@ INLINE LANES_T FN(lanes)(CTX, const SRC_T *line, const int i, const int dx)
 #elif PAIRS
     return in_halves(line[e], line[e + APART]);
 #elif IS_FLOAT(SRC_T)
-    // Not `key`, which would turn -0 into 0.
+    // As an integer, a NaN has a place in the order. Not `key`, which would turn -0 into 0.
     return FLIPPED(PASTE(as_, KEY_T)(line[e]));
 #else
     return line[e];
