@@ -57,6 +57,9 @@ def _make_room_for_caches() -> None:
 def _platforms() -> list[Any]:
     import pyopencl as cl
 
+    # The loader in pyopencl's wheels writes past its list of drivers if this is set but empty.
+    if os.environ.get("OCL_ICD_FILENAMES") == "":
+        del os.environ["OCL_ICD_FILENAMES"]
     found: list[Any] = []
     with contextlib.suppress(cl.Error):
         found += cl.get_platforms()

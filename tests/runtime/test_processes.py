@@ -137,6 +137,11 @@ def test_no_working_driver_gives_the_install_command(run, tmp_path, driver):
     assert printed.startswith("False add: no OpenCL device was found") and " install " in printed
 
 
+def test_the_loader_never_sees_an_empty_list_of_drivers(run):
+    # It would corrupt the heap, which only some layouts of memory show.
+    assert run("cv.ocl.devices(); print(os.environ.get('OCL_ICD_FILENAMES'))", OCL_ICD_FILENAMES="") == "None"
+
+
 def test_a_broken_driver_and_a_doubled_one_do_no_harm(run, tmp_path):
     drivers = list(Path(os.environ.get("OCL_ICD_VENDORS", "/etc/OpenCL/vendors")).glob("*.icd"))
     if not drivers:
