@@ -99,8 +99,9 @@ class UMat(NumpyLike, on_host=False):
 
     @staticmethod
     def queue() -> int:
-        """The current device's `cl_command_queue`."""
-        return selection.current().queue.int_ptr
+        """The current device's `cl_command_queue`. From this call on, it takes all of cvcl's commands, in order."""
+        device = selection.current()
+        return int(device.call(device.queues.handed_out).int_ptr)
 
     @staticmethod
     @public

@@ -155,9 +155,9 @@ def _run_together(jobs: list[_Work]) -> None:
 def _launch_all(steps: tuple[Step, ...], jobs: list[_Work]) -> None:
     storages = [slots + job.tables for job, slots in jobs]
     for own, (job, _) in zip(storages, jobs, strict=True):
-        if job.plan.temporaries:
+        if sizes := job.plan.temporaries:
             # The slot between is that of the scratch, which only reductions use.
-            own += own[0], *job.plan.borrowed()
+            own += own[0], *[Storage(job.plan.device, size, size) for size in sizes]
     for at, step in enumerate(steps):
         launches = [job.plan.launches[at] for job, _ in jobs]
         used = [own[slot] for own, launch in zip(storages, launches, strict=True) for slot in launch.slots]

@@ -29,11 +29,12 @@ Overlaps: TypeAlias = tuple[tuple[int, bool], ...]
 
 
 class Call(NamedTuple):
-    """A kernel and its arguments; the pieces of the images that it moves, and of the value that it covers."""
+    """A kernel and its arguments; the pieces of its arrays, of those that it moves in step, and of what it covers."""
 
     step: Step
     slots: tuple[int, ...]
     pick: Callable[[list[Any]], tuple[Any, ...]]
+    arrays: list[int]
     images: list[int]
     domain: int
 
@@ -104,14 +105,16 @@ class Outline:
         order = sorted((group.near | group.far) - group.members)
         order += sorted(group.members, key=lambda index: (origin[index], index))
         place = {index: at for at, index in enumerate(order)}
-        parts, slots, pieces = [], [], []
+        parts, slots, arrays, pieces = [], [], [], []
         for index in order:
             item, value = items[index], self._values[index]
             stage = item.stage if index in group.members else None
             access = item.access if stage is None or index in group.outputs else None
             if access:
-                slots.append(self._places[index][0])
-                pieces.append(self._places[index][1])
+                slot, piece = self._places[index]
+                slots.append(slot)
+                arrays.append(piece)
+                pieces.append(piece)
             if stage:
                 pieces += [self._first_unplaced + len(self.unplaced) + value] + [value] * bool(stage.fields)
                 sources, tables = (tuple(place[each] for each in reads) for reads in (item.sources, item.tables))
@@ -126,7 +129,7 @@ class Outline:
         else:
             images[:0] = [order[at] for at in step.tiling.outputs]
         moved = [self._places[index][1] for index in images]
-        return Call(step, tuple(slots), itemgetter(*pieces), moved, self._values[domain])
+        return Call(step, tuple(slots), itemgetter(*pieces), arrays, moved, self._values[domain])
 
 
 class _Flattened:

@@ -6,7 +6,7 @@ temporaries (`Plan`). Numbers, tables and offsets only fill the kernels' argumen
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -32,6 +32,7 @@ class Launch(NamedTuple):
     grid: bytes
     pick: Callable[[list[Any]], tuple[Any, ...]]
     step: Step
+    is_long: bool
 
 
 class Plan:
@@ -73,27 +74,25 @@ class Plan:
         self.pieces += sizes
 
         self.launches: list[Launch] = []
-        for step, slots, pick, images, domain in outline.calls:
+        for step, slots, pick, arrays, images, domain in outline.calls:
             form, last = layouts[domain].form, step.tiling.last
+            rest = pick, step, step.is_long([layouts[at] for at in arrays])
             if form.size and last.kind is Kind.WHOLE:
-                self.launches.append(Launch(step.kernel(), slots, grids[domain], last.group, NO_GRID, pick, step))
+                self.launches.append(Launch(step.kernel(), slots, grids[domain], last.group, NO_GRID, *rest))
             elif form.size:
                 kernel, group = step.kernel(step.spills), step.group
                 for grid, groups in step.grids(form, [layouts[at] for at in images]):
-                    self.launches.append(Launch(kernel, slots, (groups * group,), (group,), grid, pick, step))
+                    self.launches.append(Launch(kernel, slots, (groups * group,), (group,), grid, *rest))
         if len(self.temporaries) > 2:
             self._share_temporaries(outline.first_temporary)
         self.steps = tuple([launch.step for launch in self.launches])
-        # The usual plan, in the form that is quickest to run.
-        self.only: tuple[Any, ...] = ()
-        if (
-            len(self.steps) == 1
-            and not self.temporaries
-            and not self.steps[0].spills
-            and len(self.launches[0].slots) > 1
-        ):
-            kernel, slots, size, shape = self.launches[0][:4]
-            self.only = kernel, itemgetter(*slots), size, shape
+        # Each launch in the form that is quickest to run. The usual plan has `only` one, and needs nothing else.
+        self.ready = [
+            (each.kernel, _taking(each.slots), each.size, each.group, each.is_long, each.step.spills)
+            for each in self.launches
+        ]
+        is_usual = len(self.ready) == 1 and not self.temporaries and not self.steps[0].spills
+        self.only = self.ready[0] if is_usual else None
         self.scratch = scratch(device) if outline.reduces else None
 
     def _share_temporaries(self, first: int) -> None:
@@ -119,14 +118,13 @@ class Plan:
         for at, layout, host in self._guests:
             pieces[at] = moved_block(layout.block, offset_in(pieces[host]))
         blocks = []
-        for _, _, _, _, grid, pick, _ in self.launches:
+        for _, _, _, _, grid, pick, _, _ in self.launches:
             blocks.append(grid + b"".join(pick(pieces)))
         return blocks
 
-    def borrowed(self) -> list[Storage]:
-        """The temporaries of one run. Keep them until its launches are enqueued."""
-        device = self.device
-        return [Storage(device, size, size, device.pool.take(size)) for size in self.temporaries]
+
+def _taking(slots: tuple[int, ...]) -> Callable[[list[Any]], Sequence[Any]]:
+    return itemgetter(*slots) if len(slots) > 1 else itemgetter(slice(slots[0], slots[0] + 1))
 
 
 plan_for = lru_cache(256)(Plan)
@@ -168,21 +166,23 @@ class Job:
             self._own = [storage and storage.buffer for storage in (*self.tables, plan.scratch)]
         buffers += self._own
         if plan.only:
-            kernel, pick, size, group = plan.only
-            plan.device.launch(kernel, pick(buffers), self.blocks[0], size, group)
+            kernel, take, size, group, is_long, _ = plan.only
+            plan.device.launch(kernel, take(buffers), self.blocks[0], size, group, is_long)
             return
-        device, held = plan.device, plan.borrowed()
-        buffers += [storage.buffer for storage in held]
+        device, first = plan.device, len(buffers)
+        buffers += map(device.pool.take, plan.temporaries)
         # One lock for all: the two launches of a reduction share the device's scratch.
         with device.lock:
-            for (kernel, slots, size, group, _, _, step), block in zip(plan.launches, self.blocks, strict=True):
-                used = [buffers[slot] for slot in slots]
-                if step.spills:
+            for (kernel, take, size, group, _, spills), block in zip(plan.ready, self.blocks):  # noqa: B905 (slow)
+                used = take(buffers)
+                if spills:
                     # As a batch of one.
                     table, offset = device.transfers.constant(block + b"".join(map(OFFSET.pack, range(len(used)))))
                     device.launch(kernel, [*used, table.buffer], OFFSET.pack(offset), (*size, 1), (*group, 1))
                 else:
                     device.launch(kernel, used, block, size, group)
+        for at, needed in enumerate(plan.temporaries, first):
+            device.pool.give(needed, buffers[at])
 
 
 job_for = lru_cache(256)(Job)

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 SCRATCH_BYTES = 1 << 20
 # The most tiles in one launch; a 32-bit index and NVIDIA's grid both end here.
 _MAX_TILES = 2**31 - 1
+# What a fast GPU streams in the time of a call.
+_LONG_BYTES = 22 << 20
 _GRID = struct.Struct("10iI4x")
 NO_GRID = bytes(_GRID.size)
 
@@ -61,8 +63,22 @@ class Step:
             if not self.device.fp64 and needs_fp64(source):
                 raise error(f"this call needs float64, which {self.device.name} does not have")
             stages = [part.stage for part in self.tiling.parts if part.stage and part.stage.kind is not Kind.CONSTANT]
-            self._kernels[choices] = self.device.build(source, tuple(stage.function for stage in stages))
+            written = tuple(range(choices)) or self._written()
+            self._kernels[choices] = self.device.build(source, tuple(stage.function for stage in stages), written)
         return self._kernels[choices]
+
+    def _written(self) -> tuple[int, ...]:
+        """The positions of the buffers that the kernel may write. One with a grid of its own may work in its tables."""
+        tiling = self.tiling
+        targets = {*tiling.outputs, *(tiling.parts[-1].tables if tiling.last.kind is Kind.WHOLE else ())}
+        held = [at for at, part in enumerate(tiling.parts) if part.access]
+        return *(position for position, at in enumerate(held) if at in targets), *[len(held)] * tiling.reduces
+
+    def is_long(self, layouts: list[Layout]) -> bool:
+        """Whether the kernel, on these arrays, likely takes longer than Python takes to launch it."""
+        tiling = self.tiling
+        weight = 3 if tiling.windows or tiling.scattered or tiling.last.kind is Kind.WHOLE else 1
+        return weight * sum(each.form.nbytes for each in layouts) >= _LONG_BYTES
 
     @cached_property
     def group(self) -> int:

@@ -1,4 +1,4 @@
-"""One OpenCL device: its queue, programs, pool and limits."""
+"""One OpenCL device: its queues, programs, pool and limits."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ import pyopencl as cl
 from cvcl.errors import bad, error
 from cvcl.runtime import caches, direct, profiling
 from cvcl.runtime.memory import MAILBOX, Pool, aligned_bytes
+from cvcl.runtime.queues import Queues
 from cvcl.runtime.selection import FORKED_MESSAGE
 from cvcl.runtime.transfer import Transfers
 
@@ -28,10 +29,11 @@ _PROBE = "__kernel void run(__global uchar *bytes) { bytes[0] = 1; }"
 
 
 class Kernel(NamedTuple):
-    """A built kernel, whose arguments are buffers followed by one block of bytes."""
+    """A built kernel, whose arguments are buffers followed by one block of bytes. It may write those at `written`."""
 
     handle: Any
     stages: tuple[str, ...]
+    written: tuple[int, ...]
     max_group: int
 
 
@@ -68,7 +70,8 @@ class Device:
             self._options.append("-cl-fp32-correctly-rounded-divide-sqrt")
 
         self.context = cl.Context([handle])
-        self.queue = cl.CommandQueue(self.context)
+        # A CPU has no gap between kernels to fill, and other GPUs have not been measured.
+        self.queues = Queues(self.context, self.platform == "NVIDIA CUDA")
         self.lock: Any = threading.RLock()
         self._programs: dict[str, Kernel] = {}
         self.mailboxes: dict[int, tuple[Any, cl.Buffer]] = {}
@@ -90,7 +93,7 @@ class Device:
         # Not through `launch`, which would show it in a profile.
         kernel = self._compile(_PROBE)
         kernel.set_arg(0, buffer)
-        self._enqueue(self.queue, kernel, (1,), (1,))
+        self.enqueue(self._enqueue, kernel, (1,), (1,))
         self.finish()
         return bool(memory[0])
 
@@ -121,27 +124,28 @@ class Device:
                 return self._mailbox()
             buffer = cl.Buffer(self.context, cl.mem_flags.READ_WRITE, size)
             # Drivers commit memory at first use; doing it now makes a shortage show here, where it can be retried.
-            cl.enqueue_migrate_mem_objects(self.queue, [buffer], cl.mem_migration_flags.CONTENT_UNDEFINED)
+            cl.enqueue_migrate_mem_objects(self.queues.joined(), [buffer], cl.mem_migration_flags.CONTENT_UNDEFINED)
             return buffer
 
     def _mailbox(self) -> Any:
         """A buffer that kernels write across the bus, which saves the 10 us of a read command."""
         buffer = direct.buffer_on_host(self.context, self.handle, MAILBOX)
         # A map of it is the memory itself, and stays valid. Few mailboxes are ever in use at once, so all are kept.
-        mapped = cl.enqueue_map_buffer(self.queue, buffer, cl.map_flags.READ, 0, (MAILBOX,), np.dtype(np.uint8))[0]
+        queue = self.queues.joined()
+        mapped = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.READ, 0, (MAILBOX,), np.dtype(np.uint8))[0]
         self.mailboxes[id(buffer)] = mapped, buffer
         return buffer
 
-    def build(self, source: str, stages: tuple[str, ...]) -> Kernel:
+    def build(self, source: str, stages: tuple[str, ...], written: tuple[int, ...]) -> Kernel:
         """Return the kernel called `run` in `source`, building it unless it is cached."""
         with self.lock:
-            return self._programs.get(source) or self._build(source, stages)
+            return self._programs.get(source) or self._build(source, stages, written)
 
     def _compile(self, source: str) -> cl.Kernel:
         with _building, warnings.catch_warnings(action="ignore"):
             return caches.kernel(self.context, source, self._options)
 
-    def _build(self, source: str, stages: tuple[str, ...]) -> Kernel:
+    def _build(self, source: str, stages: tuple[str, ...], written: tuple[int, ...]) -> Kernel:
         start = time.perf_counter()
         try:
             handle = self._compile(source)
@@ -150,16 +154,25 @@ class Device:
         limit: Any = handle.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, self.handle)
         if len(self._programs) >= MAX_PROGRAMS:
             self._programs = {}
-        kernel = self._programs[source] = Kernel(handle, stages, min(limit, self.max_group))
+        kernel = self._programs[source] = Kernel(handle, stages, written, min(limit, self.max_group))
         for records in profiling.active:
             records.builds.append(profiling.Build(stages, time.perf_counter() - start))
         return kernel
 
     def launch(
-        self, kernel: Kernel, buffers: Iterable[Any], block: bytes, size: tuple[int, ...], group: tuple[int, ...]
+        self,
+        kernel: Kernel,
+        buffers: Sequence[Any],
+        block: bytes,
+        size: tuple[int, ...],
+        group: tuple[int, ...],
+        is_long: bool = False,
     ) -> None:
-        """Enqueue a kernel. The lock keeps another thread from changing its arguments midway."""
-        handle = kernel.handle
+        """Enqueue a kernel; `is_long` if it likely outlasts this call.
+
+        The lock keeps another thread from changing its arguments midway.
+        """
+        handle, queues = kernel.handle, self.queues
         with self.lock:
             try:
                 if self.transfers.unsent:
@@ -173,28 +186,33 @@ class Device:
                 if profiling.active:
                     self._timed(kernel, size, group)
                     return
-                self._enqueue(self.queue, handle, size, group)
+                queue = queues.for_launch(buffers, kernel.written) if is_long or queues.marks else queues.main
+                self._enqueue(queue, handle, size, group)
                 self._countdown -= 1
                 if not self._countdown:
                     self._countdown = LAUNCHES_AHEAD
-                    earlier, self._marker = self._marker, cl.enqueue_marker(self.queue)
+                    earlier, self._marker = self._marker, cl.enqueue_marker(queues.joined())
                     if earlier is not None:
                         earlier.wait()
             except cl.Error as failure:
                 raise error(f"{self.name} could not run {' + '.join(kernel.stages)}: {failure}") from failure
 
     def _timed(self, kernel: Kernel, size: tuple[int, ...], group: tuple[int, ...]) -> None:
-        self.queue.finish()
+        self.queues.finish()
         start = time.perf_counter()
-        self._enqueue(self.queue, kernel.handle, size, group)
-        self.queue.finish()
+        self._enqueue(self.queues.main, kernel.handle, size, group)
+        self.queues.finish()
         launch = profiling.Launch(kernel.stages, math.prod(size), time.perf_counter() - start)
         for records in profiling.active:
             records.launches.append(launch)
 
     def finish(self) -> None:
         """Wait for everything enqueued."""
-        self.call(self.queue.finish)
+        self.call(self.queues.finish)
+
+    def enqueue(self, command: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        """Call `command(queue, ...)`, which then follows all earlier commands and precedes all later ones."""
+        return self.call(lambda: command(self.queues.joined(), *args, **kwargs))
 
     def call(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         """Call the driver. OpenCL allows threads to do so at once, but NVIDIA's driver 580 then crashes."""
@@ -227,7 +245,7 @@ class _HostBuffer(cl.Buffer):
 
     def __del__(self) -> None:
         if self._device.lock is not _FORKED:
-            self._device.queue.finish()
+            self._device.queues.main.finish()
 
 
 class _Forked:

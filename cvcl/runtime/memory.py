@@ -27,8 +27,8 @@ def size_class(nbytes: int) -> int:
 class Pool:
     """Keeps freed blocks, up to `cap` bytes, for reuse. Blocks come back dirty.
 
-    Reuse is safe because a device has one in-order queue. There is no lock: `give` runs in finalisers, which may
-    interrupt `take`, so both stick to single list and dict operations.
+    Reuse is safe because a device runs its commands as if in order. There is no lock: `give` runs in finalisers,
+    which may interrupt `take`, so both stick to single list and dict operations.
     """
 
     def __init__(self, create: Callable[[int], Any], cap: int) -> None:

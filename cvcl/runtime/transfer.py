@@ -71,7 +71,8 @@ class Transfers:
         with self.device.lock:
             buffer = cl.Buffer(self.device.context, cl.mem_flags.READ_WRITE | cl.mem_flags.ALLOC_HOST_PTR, size)
             flags: Any = cl.map_flags.READ | cl.map_flags.WRITE
-            return cl.enqueue_map_buffer(self.device.queue, buffer, flags, 0, (size,), np.dtype(np.uint8))[0]
+            queue = self.device.queues.joined()
+            return cl.enqueue_map_buffer(queue, buffer, flags, 0, (size,), np.dtype(np.uint8))[0]
 
     def empty(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
         """A new ndarray to download into: in pinned memory, if it is large and the cap allows."""
@@ -94,7 +95,7 @@ class Transfers:
         elif array.nbytes >= PIN_FROM and not (array.flags.c_contiguous and _is_pinned(array)):
             self._stage(array, self.empty(array.shape, dtype), buffer)
         elif array.nbytes:
-            self.device.call(cl.enqueue_copy, self.device.queue, buffer, np.ascontiguousarray(array, dtype))
+            self.device.enqueue(cl.enqueue_copy, buffer, np.ascontiguousarray(array, dtype))
 
     def _stage(self, array: NDArray[Any], staging: NDArray[Any], buffer: Any) -> None:
         # Two slices for each thread: the first ones cross the bus while the rest are copied.
@@ -105,7 +106,7 @@ class Transfers:
             return start
 
         starts = range(0, len(array), rows)
-        send = partial(self.device.call, cl.enqueue_copy, self.device.queue, buffer, is_blocking=False)
+        send = partial(self.device.enqueue, cl.enqueue_copy, buffer, is_blocking=False)
         copied = self._copiers.map(copy, starts) if len(starts) > 2 else map(copy, starts)
         events = [send(staging[start : start + rows], dst_offset=start * staging.strides[0]) for start in copied]
         self.device.call(cl.wait_for_events, events)
@@ -117,7 +118,7 @@ class Transfers:
         profiling.note_transfer("download", into.nbytes)
         if into.size:
             # enqueue_copy reaches this same call only after its own dispatch, which a small read would notice.
-            self.device.call(cl._cl._enqueue_read_buffer, self.device.queue, storage.buffer, into, offset)
+            self.device.enqueue(cl._cl._enqueue_read_buffer, storage.buffer, into, offset)
         return into
 
     def read(self, storage: Storage, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
@@ -175,6 +176,6 @@ class Transfers:
         with self.device.lock:
             if self._arena is not None and self.unsent:
                 offset = self._arena_used - len(self.unsent)
-                send = partial(cl.enqueue_copy, self.device.queue, self._arena.buffer, bytes(self.unsent))
-                self._sending.append(self.device.call(send, dst_offset=offset, is_blocking=False))
+                send = partial(self.device.enqueue, cl.enqueue_copy, self._arena.buffer, bytes(self.unsent))
+                self._sending.append(send(dst_offset=offset, is_blocking=False))
                 self.unsent.clear()
