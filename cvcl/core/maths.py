@@ -76,7 +76,15 @@ def _cartesian(magnitude: Value | None, angle: Value, in_degrees: Any) -> tuple[
 
 def _patch(a: Value, val: Any) -> Value:
     args = {"replacement": checks.cast(checks.number("val", val), checks.array("a", a, types.FLOATS).dtype)}
-    return _in_floats("patch", a, args=args, cost=1)
+    return point(
+        "core/maths.cl:patch",
+        a,
+        dtype=a.dtype,
+        macros={"WORK_T": types.float_for(a.dtype)},
+        args=args,
+        cost=1,
+        mends=True,
+    )
 
 
 def _both(first: Any, second: Any) -> tuple[Any, Any] | None:

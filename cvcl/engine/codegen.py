@@ -256,6 +256,14 @@ class _Writer:
         body = self._body([at], self.lengths[at], "out")
         self.source.add(f"INLINE void run_{at}(CTX, int x, int y, const int n, {out}) {{", *body, "}")
 
+    def _store(self, at: int, placed: bool) -> str:
+        part, cn, inside = self.parts[at], self._cn(at), "!at_edge" if self.tiling.edge_runs else "false"
+        store = f"store_{at}(ctx, x, y, n, v{at}, {int(placed)}, {inside});"
+        if not (part.stage and part.stage.mends) or self.parts[source := part.sources[0]].stage:
+            return store
+        compare = f"FOR_RUN(e, n * {cn}, {self.tiling.run * cn}) differs |= v{at}[e] != v{source}[e];"
+        return f"{{ int differs = {_start(at)} != {_start(source)}; {compare} if (differs) {store} }}"
+
     def _skeleton(self) -> None:
         tiling, last = self.tiling, len(self.parts) - 1
         stencils = [(at, part.stage.window) for at, part in enumerate(self.parts) if part.stage and part.stage.window]
@@ -287,8 +295,7 @@ class _Writer:
             # PoCL 7 forgets ALONE, and then vectorises no look-up in a table whose results go to the image.
             placed = None if tiling.last.tables and last in self.points else last
             body = self._body(tiling.outputs, tiling.run, placed=placed)
-            inside = "!at_edge" if tiling.edge_runs else "false"
-            body += [f"store_{at}(ctx, x, y, n, v{at}, {int(at == placed)}, {inside});" for at in tiling.outputs]
+            body += [self._store(at, at == placed) for at in tiling.outputs]
             macros["TOTAL_T"] = "int"
         place = "CTX, Rings *rings, int x, int y, const int n, int turn, const bool at_edge"
         self.source.add(f"typedef struct {{ {rings}int unused; }} Rings;")

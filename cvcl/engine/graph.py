@@ -73,6 +73,7 @@ class Stage:
     # For a run of n pixels it reads runs of up to n * reach[0] + reach[1].
     reach: tuple[int, int] = (1, 0)
     has_run: bool = False
+    mends: bool = False
     # Its rows are its source's columns, or may cross the source in any direction.
     turns: bool = False
     roams: bool = False
@@ -224,17 +225,17 @@ def point(
     tables: Tables = _NONE,
     cost: int = 2,
     has_run: bool = False,
+    mends: bool = False,
 ) -> Value:
     """Apply "file.cl:function" to each element of sources of one size; with `cn`, to each pixel, giving `cn` channels.
 
     A source with one channel is repeated across the others' channels. The result is shaped like the first source that
-    has the most channels.
+    has the most channels. With `mends`, a call in place stores only the runs that compare unequal to that source.
     """
     like = sources[0] if len(sources) == 1 else max(sources, key=lambda each: each.form.cn)
     form = form_of(like.device, shape_with(like, cn or like.cn), dtype)
-    return _make(
-        Kind.POINT, function, form, sources, macros, args, tables, elementwise=cn is None, cost=cost, has_run=has_run
-    )
+    traits = {"elementwise": cn is None, "cost": cost, "has_run": has_run, "mends": mends}
+    return _make(Kind.POINT, function, form, sources, macros, args, tables, **traits)
 
 
 def gather(

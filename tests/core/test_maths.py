@@ -109,6 +109,16 @@ def test_nans_are_found_and_patched(rng, dtype):
     target.assert_intact()
 
 
+def test_a_lone_nan_is_patched_wherever_it_lies(on_device, random_image):
+    image = random_image((3, 701, 3), np.float32)
+    for place in (0, 5, 2102, 2103, 4000, image.size - 1):
+        spoilt, expected = image.copy(), image.copy()
+        spoilt.flat[place], expected.flat[place] = np.nan, 7
+        assert_matches(cv.patchNaNs(on_device(spoilt.copy()), 7), expected)
+        # In a fused kernel the result may go elsewhere, and all of it is then stored.
+        assert_matches(cv.fuse(lambda a: cv.patchNaNs(a.copy(), 7))(on_device(spoilt)), expected)
+
+
 @pytest.mark.parametrize("dtype", [np.uint8, np.float32, full(np.int32), full(np.float64)])
 def test_check_range_finds_the_first_outlier(on_device, dtype):
     image = np.full((40, 300, 3), 5, dtype)
