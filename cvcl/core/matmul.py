@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cvcl.core import checks
-from cvcl.core.matmul_tiles import cut_for, padding, uses_matrix_units, vector_width
+from cvcl.core.matmul_tiles import PAIRS, SMALL_TILES, Costs, costs_for, cut_for, padding, vector_width
 from cvcl.core.quotient import divisors
 from cvcl.engine import types
 from cvcl.engine.graph import Args, Kind, Macros, Tables, Value, alias, whole
@@ -144,7 +144,9 @@ def _by_vector(a: Matrix, b: Matrix, k: int, result: _Result) -> Value | None:
         return None
     itemsize = types.float_for(result.dtype).itemsize
     length = _run_length(matrix, 16 // itemsize)
-    terms, results = (length, _VECTOR_ROWS) if k_along else (1, _VECTOR_ROW_BYTES // itemsize)
+    # Of a row that is not aligned, a short piece wastes much of the memory words at its ends.
+    row_bytes = _VECTOR_ROW_BYTES * (4 if length == 1 and matrix.cols >= 256 else 1)
+    terms, results = (length, _VECTOR_ROWS) if k_along else (1, row_bytes // itemsize)
     lanes, groups = group * length // (terms * results), -(-result.m * result.n // results)
     # Where the results alone leave compute units idle, the terms are split too.
     wanted = min(4 * device.compute_units // groups, k // (16 * lanes * terms)) if groups < device.compute_units else 1
@@ -168,20 +170,19 @@ def _by_loops(a: Matrix, b: Matrix, k: int, result: _Result) -> Value | None:
     return result.by("gemm_loops", [a.value, b.value], across * -(-m // band), 1, macros, args, {}, reach=_THIN_SPAN)
 
 
-def _by_tiles(a: Matrix, b: Matrix, k: int, result: _Result) -> Value:
-    device, work = a.value.device, types.float_for(result.dtype)
-    batches, m, n = result.batches, result.m, result.n
-    tile, wanted, _ = cut_for(device, batches, m, n, k, work.itemsize, not _in_memory(b.value))
+def _by_tiles(a: Matrix, b: Matrix, k: int, result: _Result, costs: Costs) -> Value:
+    device, batches, m, n = a.value.device, result.batches, result.m, result.n
+    tile, wanted, _ = cut_for(device, costs, batches, m, n, k, not _in_memory(b.value))
     parts, part_k = _parts(k, wanted, tile.depth)
     first = result.split(parts)
 
-    vector = vector_width(device, tile, work.itemsize)
+    vector = vector_width(device, tile, costs)
     a_load = _run_length(a.value, min(vector, tile.rows, tile.rows * tile.depth // tile.group))
     b_load = _run_length(b.value, min(vector, tile.cols * tile.depth // tile.group))
     macros: dict[str, Any] = dict(zip(("BM", "BN", "BK", "TM", "TN", "SLICES"), tile, strict=False))
     macros |= {"VM": min(vector, tile.item_rows) if schedule_for(device).wide else 1, "VN": vector}
-    macros["PAD"] = padding(device, tile, work.itemsize)
-    macros["MATRIX_UNITS"] = uses_matrix_units(device, tile, work.itemsize)
+    macros["PAD"] = padding(device, tile, costs)
+    macros |= {"MATRIX_UNITS": costs.matrix_units and tile not in SMALL_TILES, "PAIRED": costs is PAIRS}
     macros |= {"A_TRANSPOSED": a.transposed, "B_TRANSPOSED": b.transposed, "A_LOAD": a_load, "B_LOAD": b_load}
     # A GPU is several times slower to write parts of its memory words.
     staged = schedule_for(device).wide and (tile.slices > 1 or first.width % vector > 0)
@@ -207,14 +208,19 @@ def product(
     beta: float = 0,
     epilogue: Epilogue = PLAIN,
     width: int | None = None,
+    paired: bool = False,
 ) -> Value:
     """`alpha * a @ b + beta * c` for each of `batches`, packed as (batches, M, N) and given `shape`.
 
     `a` may hold fewer matrices, `a_batches`, which then repeat; the bias has a number for each of its rows. With
-    `width`, the result is packed as (N / width, batches, M, width), which is how a convolution's images lie.
+    `width`, the result is packed as (N / width, batches, M, width), which is how a convolution's images lie. With
+    `paired`, on a device that `takes_pairs`, each element of `a` and `b` holds the bits of two float16 factors.
     """
     a_batches = a_batches or batches
     m, k = (a.value.rows // a_batches, a.value.cols)[:: -1 if a.transposed else 1]
     n = b.value.rows // batches if b.transposed else b.value.cols
     result = _Result(shape, dtype, batches, a_batches, m, n, width or n, alpha, c, beta, epilogue)
-    return _by_vector(a, b, k, result) or _by_loops(a, b, k, result) or _by_tiles(a, b, k, result)
+    if paired:
+        return _by_tiles(a, b, k, result, PAIRS)
+    costs = costs_for(a.value.device, types.float_for(dtype).itemsize)
+    return _by_vector(a, b, k, result) or _by_loops(a, b, k, result) or _by_tiles(a, b, k, result, costs)

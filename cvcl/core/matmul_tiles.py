@@ -54,6 +54,9 @@ class Costs(NamedTuple):
     # With one resident group, storing a result costs as much as this many terms. Gathering a patch costs these rows.
     store_terms: int
     gather_rows: int
+    # The bytes of a sum, and whether the tiles multiply with NVIDIA's matrix instruction.
+    itemsize: int = 4
+    matrix_units: bool = False
 
 
 # Fitted to the times of these tiles on Hopper, over products and convolutions.
@@ -85,11 +88,12 @@ GPU = Costs(
     store_terms=42,
     gather_rows=5,
 )
+# The matrix instruction has twice the rate of `fma`.
 HOPPER_FLOAT64 = GPU._replace(
     tiles=(
         Tile(128, 64, 8, 8, 8, 1, 1.06, 2),
         Tile(64, 64, 16, 4, 8, 1, 0.88, 3),
-        Tile(64, 64, 16, 8, 8, 2, 0.91, 2),
+        Tile(64, 64, 16, 4, 8, 2, 0.9, 2),
         Tile(32, 32, 32, 4, 8, 4, 0.55, 3),
         Tile(16, 64, 32, 2, 8, 2, 0.27),
         Tile(64, 16, 32, 4, 4, 2, 0.28),
@@ -100,6 +104,21 @@ HOPPER_FLOAT64 = GPU._replace(
     streamed=1200,
     wait=0.28,
     store_terms=100,
+    itemsize=8,
+    matrix_units=True,
+)
+# A term is two float16 products.
+PAIRS = GPU._replace(
+    tiles=(
+        Tile(128, 128, 16, 8, 16, 1, 2.2, 2),
+        Tile(128, 64, 16, 8, 8, 1, 2.0, 3),
+        Tile(64, 128, 16, 8, 8, 1, 1.6, 3),
+        Tile(64, 64, 16, 4, 8, 1, 1.3, 5),
+        Tile(32, 128, 16, 4, 8, 1, 0.9),
+    ),
+    store_terms=100,
+    gather_rows=20,
+    matrix_units=True,
 )
 CPU = Costs(
     tiles=(
@@ -119,7 +138,7 @@ CPU = Costs(
 )
 # As many vectors of sums as for float32, which then still fit the registers.
 CPU_FLOAT64 = CPU._replace(
-    tiles=tuple(tile._replace(cols=tile.cols // 2, item_cols=tile.item_cols // 2) for tile in CPU.tiles)
+    tiles=tuple(tile._replace(cols=tile.cols // 2, item_cols=tile.item_cols // 2) for tile in CPU.tiles), itemsize=8
 )
 # For devices that can run none of the above.
 SMALL_TILES = (Tile(64, 64, 8, 8, 4), Tile(32, 16, 8, 4, 4), Tile(16, 8, 8, 4, 4), Tile(4, 4, 4, 4, 4))
@@ -130,39 +149,40 @@ def costs_for(device: Device, itemsize: int = 4) -> Costs:
     schedule = schedule_for(device)
     if not schedule.wide:
         return CPU_FLOAT64 if itemsize == 8 else CPU
-    return HOPPER_FLOAT64 if itemsize == 8 and schedule.ptx == 90 else GPU
+    return HOPPER_FLOAT64 if itemsize == 8 and schedule.ptx == 90 else GPU._replace(itemsize=itemsize)
 
 
-def uses_matrix_units(device: Device, tile: Tile, itemsize: int) -> bool:
-    """Whether a tile multiplies with Hopper's float64 matrix instruction, which has twice the rate of `fma`."""
-    return costs_for(device, itemsize) is HOPPER_FLOAT64 and tile not in SMALL_TILES
+def takes_pairs(device: Device) -> bool:
+    """Whether the device can run the tiles of `PAIRS`, which have no portable form."""
+    return schedule_for(device).ptx >= 80 and any(fits(device, tile, PAIRS) for tile in PAIRS.tiles)
 
 
-def vector_width(device: Device, tile: Tile, itemsize: int) -> int:
+def vector_width(device: Device, tile: Tile, costs: Costs) -> int:
     """Elements that move as one."""
-    return min(tile.item_cols, (16 if schedule_for(device).wide else 64) // itemsize)
+    return min(tile.item_cols, (16 if schedule_for(device).wide else 64) // costs.itemsize)
 
 
-def padding(device: Device, tile: Tile, itemsize: int) -> int:
+def padding(device: Device, tile: Tile, costs: Costs) -> int:
     """Elements after each row of a panel in local memory, which spread its columns over the banks."""
-    return max(vector_width(device, tile, itemsize), 4)
+    # The matrix instruction's work-items read four rows at once.
+    return 32 // costs.itemsize if costs.matrix_units else max(vector_width(device, tile, costs), 4)
 
 
-def fits(device: Device, tile: Tile, itemsize: int) -> bool:
-    panels = 2 * tile.depth * (tile.rows + tile.cols + 2 * padding(device, tile, itemsize))
-    band = tile.group * tile.item_cols * vector_width(device, tile, itemsize)
-    spills = schedule_for(device).wide and tile.item_rows * tile.item_cols * itemsize > _MAX_SUM_BYTES
-    local_bytes = max(panels, band * schedule_for(device).wide) * itemsize + 64
+def fits(device: Device, tile: Tile, costs: Costs) -> bool:
+    panels = 2 * tile.depth * (tile.rows + tile.cols + 2 * padding(device, tile, costs))
+    band = tile.group * tile.item_cols * vector_width(device, tile, costs)
+    spills = schedule_for(device).wide and tile.item_rows * tile.item_cols * costs.itemsize > _MAX_SUM_BYTES
+    local_bytes = max(panels, band * schedule_for(device).wide) * costs.itemsize + 64
     return tile.group <= device.max_group and local_bytes <= device.local_bytes and not spills
 
 
 @lru_cache(1024)
-def cut_for(device: Device, batches: int, m: int, n: int, k: int, itemsize: int, gathered: bool = False) -> Cut:
+def cut_for(device: Device, costs: Costs, batches: int, m: int, n: int, k: int, gathered: bool = False) -> Cut:
     """The cut that is estimated to be quickest. `gathered` says that the second matrix is computed as it is read."""
-    costs, units = costs_for(device, itemsize), device.compute_units
-    tiles = [tile for tile in costs.tiles if fits(device, tile, itemsize)]
+    units = device.compute_units
+    tiles = [tile for tile in costs.tiles if fits(device, tile, costs)]
     cuts = []
-    for tile in tiles or [next(tile for tile in SMALL_TILES if fits(device, tile, itemsize))]:
+    for tile in tiles or [next(tile for tile in SMALL_TILES if fits(device, tile, costs))]:
         groups = batches * -(-m // tile.rows) * -(-n // tile.cols)
         speed = tile.speed * (tile.ragged if (m | n | k) % 4 and not gathered else 1)
         term_time = (tile.rows + gathered * costs.gather_rows) * tile.cols / (speed * costs.peak)

@@ -1,19 +1,20 @@
 """Convolution layers, and the choice of their algorithm."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cvcl.core import checks
 from cvcl.core.matmul import Epilogue, Matrix, product
-from cvcl.core.matmul_tiles import costs_for, cut_for
+from cvcl.core.matmul_tiles import PAIRS, costs_for, cut_for, takes_pairs
 from cvcl.core.numpy_like import NumpyLike
 from cvcl.core.umat import UMat
 from cvcl.dnn import layer, winograd
 from cvcl.dnn.depthwise import depthwise
 from cvcl.dnn.layer import Geometry, Pair
+from cvcl.dnn.pairs import paired
 from cvcl.dnn.patches import patch_columns
 from cvcl.engine import types
 from cvcl.engine.array import Image, wrap
@@ -21,12 +22,14 @@ from cvcl.engine.dispatch import optional, run
 from cvcl.engine.graph import Value, alias
 from cvcl.engine.layout import Form
 from cvcl.engine.recipe import hashable
+from cvcl.engine.types import DType
 from cvcl.errors import bad, public
 
 __all__ = ["Conv2d", "conv2d"]
 
-# Each algorithm's Winograd tile.
-_ALGORITHMS = {"auto": 0, "im2col": 0, "winograd2": 2, "winograd4": 4}
+# A method is one of these two, or a Winograd tile.
+_PATCHES, _PAIRS = 0, 1
+_ALGORITHMS = {"auto": _PATCHES, "im2col": _PATCHES, "winograd2": 2, "winograd4": 4}
 
 
 class _Options(NamedTuple):
@@ -38,8 +41,8 @@ class _Options(NamedTuple):
     algorithm: Any
 
 
-def _tiles_for(weight: Value, options: _Options) -> list[int]:
-    """Check what does not depend on the input, and list the Winograd tiles that may be used; 0 stands for none."""
+def _methods_for(weight: Value, options: _Options) -> list[int]:
+    """Check what does not depend on the input, and list the methods that may be used."""
     filters, _, height, width = layer.tensor("weight", weight, "K, C / groups, kh, kw")
     layer.group_count(options.groups, filters)
     layer.pair("padding", options.padding, 0)
@@ -47,7 +50,7 @@ def _tiles_for(weight: Value, options: _Options) -> list[int]:
     able = [tile for tile, kernel in winograd.POINTS if dense and kernel == height == width]
     algorithm = checks.choice("algorithm", options.algorithm, {name: repr(name) for name in _ALGORITHMS})
     if algorithm == "auto":
-        return [0, *able]
+        return [_PATCHES, *able, *[_PAIRS] * (weight.dtype == types.F16 and takes_pairs(weight.device))]
     if (tile := _ALGORITHMS[algorithm]) and tile not in able:
         kernels = " or ".join(f"{kernel}x{kernel}" for each, kernel in winograd.POINTS if each == tile)
         raise bad("algorithm", algorithm, f"another, as this one needs a {kernels} kernel with stride and dilation 1")
@@ -55,40 +58,53 @@ def _tiles_for(weight: Value, options: _Options) -> list[int]:
 
 
 def _choose(x: Value, weight: Value, options: _Options, kept: bool) -> tuple[Geometry, int]:
-    """The geometry and the Winograd tile. `kept` says that transforming the weights costs nothing."""
+    """The geometry and the method. `kept` says that transforming the weights costs nothing."""
     count, channels = layer.tensor("x", x, "N, C, H, W")[:2]
-    tiles, groups = _tiles_for(weight, options), int(options.groups)
+    methods, groups = _methods_for(weight, options), int(options.groups)
     filters, depth, *kernel = weight.shape
     if channels != depth * groups:
         raise bad("x", checks.described(x), f"{depth * groups} channels, for weight {weight.shape} in {groups} groups")
     moves = layer.geometry(x.shape[2:], tuple(kernel), options.stride, options.padding, options.dilation)
     device, costs = x.device, costs_for(x.device)
+    sides, taps = (groups, filters // groups, count * math.prod(moves.result)), math.prod(kernel)
 
-    def time(tile: int) -> float:
-        if not tile:
-            sizes = (filters // groups, count * math.prod(moves.result), depth * math.prod(kernel))
-            return 0 if depth == 1 else cut_for(device, groups, *sizes, 4, gathered=True).time
-        planes, blocks = (tile + kernel[0] - 1) ** 2, count * math.prod(-(-each // tile) for each in moves.result)
-        if planes * blocks * max(channels, filters) > min(device.max_buffer // 4, 4 * layer.MAX_COUNT):
+    def time(method: int) -> float:
+        if method == _PATCHES:
+            return 0 if depth == 1 else cut_for(device, costs, *sides, depth * taps, gathered=True).time
+        if method == _PAIRS:
+            words, moved, passes = x.size, x.size + (not kept) * weight.size, 2 - kept
+            if x.dtype != types.F16:
+                return math.inf
+            kernels = cut_for(device, PAIRS, *sides, -(-depth // 2) * taps, gathered=True).time
+        else:
+            planes = (method + kernel[0] - 1) ** 2
+            blocks = count * math.prod(-(-each // method) for each in moves.result)
+            words, passes = planes * blocks * max(channels, filters), 3 - kept
+            moved = (planes + method * method) * blocks * (channels + filters) + (not kept) * planes * filters * depth
+            kernels = cut_for(device, costs, planes * groups, filters // groups, blocks, depth).time
+        if words > min(device.max_buffer // 4, 4 * layer.MAX_COUNT):
             return math.inf
-        moved = (planes + tile * tile) * blocks * (channels + filters) + (not kept) * planes * filters * depth
-        kernels = cut_for(device, planes * groups, filters // groups, blocks, depth, 4).time
-        kernels += (3 - kept) * costs.start
-        return max(kernels + moved / (costs.streamed * device.compute_units), (4 - kept) * costs.launch)
+        kernels += passes * costs.start + moved / (costs.streamed * device.compute_units)
+        return max(kernels, (passes + 1) * costs.launch)
 
-    return moves, min(tiles, key=time)
+    return moves, min(methods, key=time)
 
 
-def _by_patches(x: Value, weight: Value, moves: Geometry, groups: int, epilogue: Epilogue) -> Value:
+def _transformed(weight: Value, method: int) -> Value:
+    return paired(weight) if method == _PAIRS else winograd.transformed_filter(weight, method, types.F32)
+
+
+def _by_patches(x: Value, weight: Value, moves: Geometry, groups: int, epilogue: Epilogue, dtype: DType) -> Value:
+    """`x` and `weight` are pairs if `x` is not of the result's `dtype`."""
     (count, channels), filters, places = x.shape[:2], weight.shape[0], math.prod(moves.result)
-    shape = (count, filters, *moves.result)
     a = Matrix(alias(weight, (filters, weight.size // filters)))
+    times = partial(
+        product, a, shape=(count, filters, *moves.result), dtype=dtype, epilogue=epilogue, paired=x.dtype != dtype
+    )
     # A 1x1 kernel's patches are the planes themselves, which load faster, if they are large enough to fill tiles.
     if (moves.kernel, moves.stride, moves.padding) == ((1, 1), (1, 1), (0, 0)) and (count == 1 or places >= 512):
-        b = Matrix(alias(x, (count * channels, places)))
-        return product(a, b, shape, x.dtype, batches=count * groups, a_batches=groups, epilogue=epilogue)
-    b = Matrix(patch_columns(x, moves))
-    return product(a, b, shape, x.dtype, batches=groups, epilogue=epilogue, width=places)
+        return times(Matrix(alias(x, (count * channels, places))), batches=count * groups, a_batches=groups)
+    return times(Matrix(patch_columns(x, moves)), batches=groups, width=places)
 
 
 def _by_winograd(x: Value, filters: Value, moves: Geometry, tile: int, groups: int, epilogue: Epilogue) -> Value:
@@ -102,14 +118,16 @@ def _by_winograd(x: Value, filters: Value, moves: Geometry, tile: int, groups: i
 
 def _conv(x: Value, weight: Value, bias: Value | None, transformed: Value | None, kept: bool, *given: Any) -> Value:
     options = _Options(*given)
-    moves, tile = _choose(x, weight, options, kept)
+    moves, method = _choose(x, weight, options, kept)
     epilogue, groups = layer.epilogue(bias, weight.shape[0], options.activation), int(options.groups)
-    if tile:
-        filters = transformed or winograd.transformed_filter(weight, tile, types.F32)
-        return _by_winograd(x, filters, moves, tile, groups, epilogue)
+    if method != _PATCHES:
+        filters = transformed or _transformed(weight, method)
+        if method == _PAIRS:
+            return _by_patches(paired(x, groups), filters, moves, groups, epilogue, x.dtype)
+        return _by_winograd(x, filters, moves, method, groups, epilogue)
     if options.algorithm == "auto" and weight.shape[1] == 1 and (groups > 1 or weight.shape[0] < 16):
         return depthwise(x, weight, moves, epilogue)
-    return _by_patches(x, weight, moves, groups, epilogue)
+    return _by_patches(x, weight, moves, groups, epilogue, x.dtype)
 
 
 @public
@@ -134,15 +152,15 @@ def conv2d(
 
 def _owned(weight: Value, bias: Value | None, *given: Any) -> tuple[Value, ...]:
     options = _Options(*given)
-    _tiles_for(weight, options)
+    _methods_for(weight, options)
     layer.epilogue(bias, weight.shape[0], options.activation)
     return (weight,) if bias is None else (weight, bias)
 
 
 @lru_cache(1024)
-def _kept_tile(shape: tuple[int, ...], weight: Form, options: tuple[Any, ...]) -> int:
-    x = Value(Form(weight.device, shape, types.F32))
-    return _choose(x, Value(weight), _Options(*options), kept=True)[1] if len(shape) == 4 and x.size else 0
+def _kept_method(shape: tuple[int, ...], is_half: bool, weight: Form, options: tuple[Any, ...]) -> int:
+    x = Value(Form(weight.device, shape, types.F16 if is_half else types.F32))
+    return _choose(x, Value(weight), _Options(*options), kept=True)[1] if len(shape) == 4 and x.size else _PATCHES
 
 
 class Conv2d:
@@ -168,11 +186,11 @@ class Conv2d:
     @public
     def __call__(self, x: Image) -> Image:
         """Return the layer's result: a UMat for a UMat, else an ndarray."""
-        shape = x.shape if isinstance(x, (NumpyLike, np.ndarray)) else ()
-        tile = _kept_tile(shape, self._weight._layout.form, self._options)
-        if tile and tile not in self._transformed:
-            self._transformed[tile] = run(winograd.transformed_filter, (self._weight,), (tile, types.F32))
-        arrays = [self._weight, self._bias, self._transformed.get(tile)]
+        shape, is_half = (x.shape, x.dtype.char == "e") if isinstance(x, (NumpyLike, np.ndarray)) else ((), False)
+        method = _kept_method(shape, is_half, self._weight._layout.form, self._options)
+        if method != _PATCHES and method not in self._transformed:
+            self._transformed[method] = run(_transformed, (self._weight,), (method,))
+        arrays = [self._weight, self._bias, self._transformed.get(method)]
         if not isinstance(x, UMat):
             # Only x decides the kind of the result.
             arrays = [None if each is None else wrap(True, each._storage, each._layout) for each in arrays]

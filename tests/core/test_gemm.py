@@ -82,7 +82,7 @@ TILES += [(tile, False) for tile in matmul_tiles.CPU.tiles]
 )
 def test_every_tile(rng, monkeypatch, schedule, tile, wide, flags, size, parts):
     device = schedule(wide)
-    if not matmul_tiles.fits(device, tile, 4) or (schedules.schedule_for(device).wide and not wide):
+    if not matmul_tiles.fits(device, tile, matmul_tiles.GPU) or (schedules.schedule_for(device).wide and not wide):
         pytest.skip("the tile is not for this device")
     monkeypatch.setattr(matmul, "cut_for", lambda *_: matmul_tiles.Cut(tile, parts, 0))
     check(*operands(rng, *size, flags), flags)
@@ -91,7 +91,7 @@ def test_every_tile(rng, monkeypatch, schedule, tile, wide, flags, size, parts):
 @pytest.mark.parametrize(("flags", "size"), [(0, (131, 67, 203)), (3, (144, 160, 208))])
 @pytest.mark.parametrize("tile", matmul_tiles.HOPPER_FLOAT64.tiles, ids=lambda each: "x".join(map(str, each[:6])))
 def test_every_matrix_unit_tile(rng, monkeypatch, tile, flags, size):
-    if not matmul_tiles.uses_matrix_units(selection.current(), tile, 8):
+    if not matmul_tiles.costs_for(selection.current(), 8).matrix_units:
         pytest.skip("needs a Hopper GPU")
     monkeypatch.setattr(dispatch, "recipe_for", recipe.Recipe)
     monkeypatch.setattr(matmul, "cut_for", lambda *_: matmul_tiles.Cut(tile, 2 if flags else 1, 0))

@@ -6,6 +6,10 @@ from hypothesis import strategies as st
 from support import assert_matches, full
 
 import cvcl as cv
+from cvcl.core import matmul, matmul_tiles
+from cvcl.dnn import convolution, pairs
+from cvcl.engine import dispatch, recipe
+from cvcl.runtime import selection
 
 
 def tensors(rng, x_shape, weight_shape, dtype=np.float32):
@@ -61,6 +65,50 @@ def test_float16_is_rounded_only_once(rng, algorithm, groups):
     arrays = tensors(rng, (2, 8, 12, 12), (8, 8 // groups, 3, 3), np.float16)
     result = cv.dnn.conv2d(*arrays, padding=1, groups=groups, algorithm=algorithm)
     assert_matches(result, reference.conv2d(*arrays, padding=1, groups=groups), max_diff=1e-4, rtol=2**-10)
+
+
+@pytest.mark.parametrize(("shape", "groups"), [((2, 6, 5, 7), 1), ((2, 6, 5, 7), 2), ((3, 1, 1, 1), 1)])
+def test_channels_are_paired_within_their_groups(random_image, shape, groups):
+    bits = random_image(shape, np.uint16)
+    grouped = bits.reshape(shape[0], groups, -1, *shape[2:]).astype(np.uint32)
+    even = np.pad(grouped, [(0, 0), (0, 0), (0, grouped.shape[2] % 2), (0, 0), (0, 0)])
+    words = dispatch.run(pairs.paired, (bits.view(np.float16),), (groups,)).view(np.uint32)
+    assert_matches(words, (even[:, :, ::2] | even[:, :, 1::2] << 16).reshape(shape[0], -1, *shape[2:]))
+
+
+@pytest.fixture
+def matrix_units():
+    if not matmul_tiles.takes_pairs(selection.current()):
+        pytest.skip("needs an NVIDIA GPU with matrix units")
+
+
+@pytest.mark.parametrize(
+    ("x_shape", "weight_shape", "options", "parts"),
+    [
+        ((3, 16, 12, 12), (140, 16, 3, 3), {"padding": 1, "activation": "relu"}, 1),
+        ((2, 14, 15, 13), (10, 7, 5, 3), {"padding": 2, "stride": (2, 1), "groups": 2}, 2),
+        ((1, 70, 9, 11), (33, 70, 1, 1), {}, 1),
+    ],
+)
+@pytest.mark.parametrize("tile", matmul_tiles.PAIRS.tiles, ids=lambda each: "x".join(map(str, each[:6])))
+def test_every_tile_for_float16_pairs(rng, monkeypatch, matrix_units, tile, x_shape, weight_shape, options, parts):
+    monkeypatch.setattr(dispatch, "recipe_for", recipe.Recipe)
+    monkeypatch.setattr(dispatch, "_shortcuts", {})
+    monkeypatch.setattr(convolution, "_methods_for", lambda *_: [convolution._PAIRS])
+    monkeypatch.setattr(matmul, "cut_for", lambda *_: matmul_tiles.Cut(tile, parts, 0))
+    arrays = tensors(rng, x_shape, weight_shape, np.float16)
+    assert_matches(cv.dnn.conv2d(*arrays, **options), reference.conv2d(*arrays, **options), max_diff=1e-4, rtol=2**-10)
+
+
+def test_large_float16_layers_use_matrix_units(rng, matrix_units):
+    x, weight, bias = tensors(rng, (16, 256, 14, 14), (256, 256, 3, 3), np.float16)
+    layer, expected = cv.dnn.Conv2d(weight, bias, padding=1), reference.conv2d(x, weight, bias, padding=1)
+    with cv.profile() as profile:
+        assert_matches(layer(x), expected, max_diff=1e-4, rtol=2**-10)
+    assert any("channel_pairs" in each.stages for each in profile.launches)
+    # A float32 input keeps its bits.
+    x = x.astype(np.float32) * np.float32(1.0003)
+    assert_matches(layer(x), reference.conv2d(x, weight, bias, padding=1), max_diff=2e-4)
 
 
 @given(st.integers(1, 3), st.integers(1, 12), st.integers(1, 12), st.integers(1, 3), st.integers(2, 4))

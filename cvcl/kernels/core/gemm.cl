@@ -168,6 +168,7 @@ __attribute__((vec_type_hint(VECTOR_T))) KERNEL
 #define ACROSS (BN / TN)
 #define GROUP (DOWN * ACROSS * SLICES)
 // NVIDIA's matrix instruction takes four terms at once, one from each of four neighbours in a row of work-items.
+// With PAIRED, the bits of a factor are two float16s, and a term is the sum of their two products.
 #define LANES (MATRIX_UNITS ? 4 : MIN(ACROSS, 8))
 #define SHARERS (MATRIX_UNITS ? 4 : 1)
 #define K_STRIDE (SLICES * SHARERS)
@@ -201,10 +202,19 @@ __attribute__((vec_type_hint(VECTOR_T))) KERNEL
 #define ROW_OF(i) ((i) / VM * (DOWN * VM) + (i) % VM)
 #define COLUMN_OF(j) ((j) * (ACROSS * VN))
 
-#if MATRIX_UNITS
-#define RIGHT_T WORK_T
-#else
+// The instruction gives a work-item the sums of its own column of factors and of a neighbour's.
+#if !MATRIX_UNITS
 #define RIGHT_T VECTOR_T
+#elif PAIRED
+#define RIGHT_T float2
+#define MULTIPLY "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32"
+#define SUM "+f"
+#define FACTOR(word) "r"(as_uint(word))
+#else
+#define RIGHT_T double
+#define MULTIPLY "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64"
+#define SUM "+d"
+#define FACTOR(value) "d"(value)
 #endif
 
 // A work-item's factors of one term.
@@ -226,11 +236,12 @@ INLINE void FN(accumulate)(const FN(Factors) *in, VECTOR_T sums[TM][TN / VN])
 {
 #if MATRIX_UNITS
     EACH(i, TM / 2) EACH(j, TN / VN) {
-        WORK_T c[4] = {sums[2 * i][j].x, sums[2 * i][j].y, sums[2 * i + 1][j].x, sums[2 * i + 1][j].y};
-        asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-            : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
-            : "d"(in->left[2 * i]), "d"(in->left[2 * i + 1]), "d"(in->right[j]));
-        sums[2 * i][j] = vload2(0, c), sums[2 * i + 1][j] = vload2(1, c);
+        union { VECTOR_T row[2]; WORK_T at[2][2][VN / 2]; } c = {{sums[2 * i][j], sums[2 * i + 1][j]}};
+        const union { RIGHT_T all; WORK_T at[VN / 2]; } right = {in->right[j]};
+        EACH(h, VN / 2) asm volatile(MULTIPLY " {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+            : SUM(c.at[0][0][h]), SUM(c.at[0][1][h]), SUM(c.at[1][0][h]), SUM(c.at[1][1][h])
+            : FACTOR(in->left[2 * i]), FACTOR(in->left[2 * i + 1]), FACTOR(right.at[h]));
+        sums[2 * i][j] = c.row[0], sums[2 * i + 1][j] = c.row[1];
     }
 #else
     EACH(i, TM) { EACH(j, TN / VN) sums[i][j] = fma((VECTOR_T)(in->left[i]), in->right[j], sums[i][j]); }
@@ -250,7 +261,7 @@ KERNEL
     const uint item = get_local_id(0), slice = SLICES > 1 ? item / (DOWN * ACROSS) : 0, place = item % (DOWN * ACROSS);
     const int row = place / LANES % DOWN * VM, column = (place / (LANES * DOWN) * LANES + place % LANES) * VN;
     const int first_term = slice * SHARERS + place % SHARERS;
-    const int right_column = MATRIX_UNITS ? (column & -8) + place / 4 % 8 : column;
+    const int right_column = MATRIX_UNITS ? (column & -4 * VN) + place / 4 % 8 * (VN / 2) : column;
     const int tile = get_group_id(0), strip = QUOTIENT(tile, ARG(by_down)), layer = QUOTIENT(strip, ARG(by_across));
     const int m0 = (tile - strip * ARG(down)) * BM, n0 = (strip - layer * ARG(across)) * BN;
     const int part = QUOTIENT(layer, ARG(by_batches)), batch = layer - part * ARG(batches);

@@ -50,6 +50,16 @@ INLINE void FN(patches_nhwc)(CTX, int x, int y, DST_T *out)
 }
 #endif
 
+#ifdef USE_channel_pairs
+// x runs over a plane and y over (n, group, pair).
+INLINE void FN(channel_pairs)(CTX, int x, int y, float *out)
+{
+    const int block = QUOTIENT(y, ARG(by_pairs)), channel = 2 * (y - block * ARG(pairs));
+    __global const ushort *first = TABLE(x) + ((long)block * ARG(depth) + channel) * DST_COLS + x;
+    *out = as_float(first[0] | (channel + 1 < ARG(depth) ? (uint)first[DST_COLS] << 16 : 0));
+}
+#endif
+
 #ifdef USE_patch_rows
 // Turns patch_columns into (n, group, place, k). Local memory lets both reads and writes go along rows.
 #if LANES * LINES < 128
