@@ -2,6 +2,7 @@
 #define PEERS (PTX >= 70)
 
 #if PEERS
+#define ALL_PEERS 0xffffffffu
 // The work-items that have come this far together, and which of them hold the memory just before and after this one's.
 typedef struct { uint present, lane; bool before, after; } Peers;
 
@@ -11,18 +12,35 @@ INLINE uint from_lane(uint present, uint lane, uint word)
     return word;
 }
 
+INLINE uint present_lanes(void)
+{
+    uint present;
+    asm volatile("activemask.b32 %0;" : "=r"(present));
+    return present;
+}
+
+INLINE uint own_lane(void)
+{
+    uint lane;
+    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+    return lane;
+}
+
+INLINE uint lanes_with(uint present, bool property)
+{
+    uint lanes;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"
+                 : "=r"(lanes) : "r"((uint)property), "r"(present));
+    return lanes;
+}
+
 INLINE Peers find_peers(long start, const int bytes)
 {
-    Peers peers;
-    uint joined;
-    asm volatile("activemask.b32 %0;" : "=r"(peers.present));
-    asm("mov.u32 %0, %%laneid;" : "=r"(peers.lane));
+    Peers peers = {present_lanes(), own_lane()};
     const uint low = from_lane(peers.present, peers.lane - 1, start);
     const uint high = from_lane(peers.present, peers.lane - 1, start >> 32);
     peers.before = (peers.present << 1 >> peers.lane & 1) & (upsample(high, low) + bytes == start);
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"
-                 : "=r"(joined) : "r"((uint)peers.before), "r"(peers.present));
-    peers.after = joined >> 1 >> peers.lane & 1;
+    peers.after = lanes_with(peers.present, peers.before) >> 1 >> peers.lane & 1;
     return peers;
 }
 #endif

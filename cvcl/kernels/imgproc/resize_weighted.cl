@@ -1,4 +1,5 @@
 // A separable filter of TAPS weights from tables: down the columns first, then along the row.
+#include "engine/peers.h"
 #include "imgproc/neighbours.cl"
 
 INLINE DST_T FN(rounded)(WORK_T sum)
@@ -58,6 +59,37 @@ INLINE void FN(add_row)(const FN(Taps) *taps, const WORK_T *across, WORK_T down,
 #endif
 }
 
+#if PEERS && WIDE && RUN == 1 && TAPS > 2 && BYTES(WORK_T) == 4
+#define SHARES_COLUMNS
+// The most columns under a warp for which that pays.
+#define WIDEST (ROWS_FIRST ? 32 : 16 * TAPS)
+
+// Where a warp's pixels lie side by side, each work-item sums one column in 32 for them all.
+INLINE bool FN(from_shared_columns)(CTX, int left, int y, const WORK_T *across, const WORK_T *down, DST_T *out)
+{
+    if (ARG(across)[0] * 31 > WIDEST - TAPS || present_lanes() != ALL_PEERS) return false;
+    const int first = from_lane(ALL_PEERS, 0, left), last = (int)from_lane(ALL_PEERS, 31, left) + TAPS - 1;
+    const bool is_near = (y == from_lane(ALL_PEERS, 0, y)) & (left >= first) & (left + TAPS - 1 <= last);
+    if (lanes_with(ALL_PEERS, is_near) != ALL_PEERS || last - first >= WIDEST) return false;
+    WORK_T from[TAPS * SRC_CN] = {0};
+    PRAGMA(unroll 1) for (int start = first; start <= last; start += 32) {
+        const int own = MIN(start + (int)own_lane(), last);
+        WORK_T column[SRC_CN] = {0};
+        EACH(k, TAPS) {
+            SRC_T pixel[SRC_CN];
+            SRC(CLAMP(own, 0, SRC_COLS - 1), ROW(k), pixel);
+            EACH(c, SRC_CN) column[c] = MULTIPLY_ADD((WORK_T)pixel[c], down[k], column[c]);
+        }
+        EACH(j, TAPS) EACH(c, SRC_CN) {
+            const WORK_T sum = PASTE(as_, WORK_T)(from_lane(ALL_PEERS, left + j - start, as_uint(column[c])));
+            if (left + j >= start) from[j * SRC_CN + c] = sum;
+        }
+    }
+    EACH(c, SRC_CN) out[c] = FN(rounded)(ALONG(TERM));
+    return true;
+}
+#endif
+
 INLINE void FN(weighted)(CTX, int x, int y, DST_T *out)
 {
     const int left = TABLE(cols)[x], top = TABLE(rows)[y];
@@ -66,6 +98,9 @@ INLINE void FN(weighted)(CTX, int x, int y, DST_T *out)
     if (LOOPS) { EACH(j, TAPS) across[j] = ACROSS(j, x); }
     else FN(weights)(TABLE(weights), x, across);
     FN(weights)(TABLE(downs), y, down);
+#ifdef SHARES_COLUMNS
+    if (FN(from_shared_columns)(ctx, left, y, across, down, out)) return;
+#endif
     EACH(e, SUMS) sums[e] = 0;
     FN(Taps) taps = {0};
     // One test for all rows lets their loads overlap.
