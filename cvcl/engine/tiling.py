@@ -100,6 +100,10 @@ class Tiling:
             scale = max(part.stage.reach[0] for part in self.parts if part.stage)
             longest = 3 * budget // scale if scale > 1 else 6 * budget
             run = min(run, floor_power_of_two(longest // max(map(self._stride, moved))))
+            # Reads that reach far past a run are shared better by a longer one.
+            overhang = max(part.stage.reach[1] * (part.stage.reach[0] == 1) for part in self.parts if part.stage)
+            if overhang > 3 and run * max(map(self._stride, moved)) <= budget:
+                run *= 2
         else:
             run = floor_power_of_two(budget // max(part.form.dtype.itemsize * self.cn(part) for part in self.images))
             if any(part.stage and ("DIRECTION", -1) in part.stage.macros for part in self.parts) and not self.windows:

@@ -46,6 +46,8 @@ _IN_REGISTERS = Limits(joined=5, tiled=31, split=21, dense=7, extreme=31, block=
 _IN_LOOPS = Limits(joined=21, tiled=0, split=21, dense=7, extreme=8, block=8)
 # A tile's source rows, and the work-items that share each.
 _TILE_ROWS, _TILE_SPANS = 64, 4
+# The numbers of taps that a sweep may take from one read; each is a kernel to build.
+_STRIPS = (1, 8, 7, 6, 5, 4, 9, 11, 13, 15)
 
 
 def limits_for(src: Value) -> Limits:
@@ -283,7 +285,7 @@ def swept(src: Value, place: Placement, kernel: NDArray[Any], fold: Fold) -> Val
         overlaps = (lengths > strip) & (fold.op != "SUM")
         return np.where(overlaps, -(-lengths // strip), lengths // strip), np.where(overlaps, 0, lengths % strip)
 
-    strip = min((1, 8, 7, 6, 5, 4), key=lambda each: int(np.sum(counts(each))))
+    strip = min(_STRIPS, key=lambda each: int(np.sum(counts(each))))
     full, rest = counts(strip)
     strips = _spread(rows, starts, full, strip)
     strips[:, 0] = np.minimum(strips[:, 0], np.repeat(starts + lengths - strip, full))
