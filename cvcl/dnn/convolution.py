@@ -14,7 +14,7 @@ from cvcl.core.umat import UMat
 from cvcl.dnn import layer, winograd
 from cvcl.dnn.depthwise import depthwise
 from cvcl.dnn.layer import Geometry, Pair
-from cvcl.dnn.pairs import paired
+from cvcl.dnn.pairs import paired_filters, paired_input
 from cvcl.dnn.patches import patch_columns
 from cvcl.engine import types
 from cvcl.engine.array import Image, wrap
@@ -90,17 +90,17 @@ def _choose(x: Value, weight: Value, options: _Options, kept: bool) -> tuple[Geo
     return moves, min(methods, key=time)
 
 
-def _transformed(weight: Value, method: int) -> Value:
-    return paired(weight) if method == _PAIRS else winograd.transformed_filter(weight, method, types.F32)
+def _transformed(weight: Value, method: int, groups: Any) -> Value:
+    if method == _PAIRS:
+        return paired_filters(weight, int(groups))
+    return winograd.transformed_filter(weight, method, types.F32)
 
 
-def _by_patches(x: Value, weight: Value, moves: Geometry, groups: int, epilogue: Epilogue, dtype: DType) -> Value:
-    """`x` and `weight` are pairs if `x` is not of the result's `dtype`."""
-    (count, channels), filters, places = x.shape[:2], weight.shape[0], math.prod(moves.result)
-    a = Matrix(alias(weight, (filters, weight.size // filters)))
-    times = partial(
-        product, a, shape=(count, filters, *moves.result), dtype=dtype, epilogue=epilogue, paired=x.dtype != dtype
-    )
+def _by_patches(x: Value, a: Matrix, moves: Geometry, groups: int, epilogue: Epilogue, dtype: DType) -> Value:
+    """`a` has the filters. It and `x` hold pairs if `x` is not of the result's `dtype`."""
+    (count, channels), places = x.shape[:2], math.prod(moves.result)
+    shape = count, a.value.cols * groups if a.transposed else a.value.rows, *moves.result
+    times = partial(product, a, shape=shape, dtype=dtype, epilogue=epilogue, paired=x.dtype != dtype)
     # A 1x1 kernel's patches are the planes themselves, which load faster, if they are large enough to fill tiles.
     if (moves.kernel, moves.stride, moves.padding) == ((1, 1), (1, 1), (0, 0)) and (count == 1 or places >= 512):
         return times(Matrix(alias(x, (count * channels, places))), batches=count * groups, a_batches=groups)
@@ -121,13 +121,16 @@ def _conv(x: Value, weight: Value, bias: Value | None, transformed: Value | None
     moves, method = _choose(x, weight, options, kept)
     epilogue, groups = layer.epilogue(bias, weight.shape[0], options.activation), int(options.groups)
     if method != _PATCHES:
-        filters = transformed or _transformed(weight, method)
+        filters = transformed or _transformed(weight, method, groups)
         if method == _PAIRS:
-            return _by_patches(paired(x, groups), filters, moves, groups, epilogue, x.dtype)
+            return _by_patches(
+                paired_input(x, groups), Matrix(filters, transposed=True), moves, groups, epilogue, x.dtype
+            )
         return _by_winograd(x, filters, moves, method, groups, epilogue)
     if options.algorithm == "auto" and weight.shape[1] == 1 and (groups > 1 or weight.shape[0] < 16):
         return depthwise(x, weight, moves, epilogue)
-    return _by_patches(x, weight, moves, groups, epilogue, x.dtype)
+    rows = alias(weight, (weight.shape[0], weight.size // weight.shape[0]))
+    return _by_patches(x, Matrix(rows), moves, groups, epilogue, x.dtype)
 
 
 @public
@@ -189,7 +192,7 @@ class Conv2d:
         shape, is_half = (x.shape, x.dtype.char == "e") if isinstance(x, (NumpyLike, np.ndarray)) else ((), False)
         method = _kept_method(shape, is_half, self._weight._layout.form, self._options)
         if method != _PATCHES and method not in self._transformed:
-            self._transformed[method] = run(_transformed, (self._weight,), (method,))
+            self._transformed[method] = run(_transformed, (self._weight,), (method, _Options(*self._options).groups))
         arrays = [self._weight, self._bias, self._transformed.get(method)]
         if not isinstance(x, UMat):
             # Only x decides the kind of the result.

@@ -26,7 +26,6 @@ __all__ = ["Region", "raster"]
 _MAX_OFFSET = 2**62
 # What fits a kernel's arguments on any device.
 _SOURCES_A_LAUNCH = 14
-_ITEM_BITS = 4
 _CPU_TILE_BITS = 13
 _ROW = struct.Struct("8q16i")
 _PRIME, _POINT = 2**127 - 1, 0x9E3779B97F4A7C15F39CC0605CEDC834 >> 1
@@ -135,7 +134,9 @@ def _copied(
     device, places = first.device, {source: place for place, source in enumerate(sources)}
     wide = schedule_for(device).wide
     group = floor_power_of_two(min(128, device.max_group, device.local_bytes // 256)) if wide else 1
-    tile_bits = group.bit_length() - 1 + _ITEM_BITS if wide else _CPU_TILE_BITS
+    # A work-item needs more narrow elements on their way to keep memory busy.
+    item_bits = 4 + (first.dtype.itemsize < 4)
+    tile_bits = group.bit_length() - 1 + item_bits if wide else _CPU_TILE_BITS
     rows, count, turns = [], 0, False
     for source, src_offset, dst_offset, axes in blocks:
         bits, read_shift, write_shift = _tile(tuple(axes), tile_bits)
@@ -148,7 +149,7 @@ def _copied(
     tables = {f"s{place}": sources[source] for source, place in places.items()}
     largest = max(math.prod(shape), *(each.size for each in sources.values()))
     macros: dict[str, Any] = {"GROUP": group, "TILE_BITS": tile_bits, "TURNS": turns, "SAME_TYPE": first.dtype == dtype}
-    macros |= {"ITEM_BITS": _ITEM_BITS, "OFFSET_T": types.S32 if largest < 2**31 else types.S64}
+    macros |= {"ITEM_BITS": item_bits, "OFFSET_T": types.S32 if largest < 2**31 else types.S64}
     macros["SOURCES"] = ", ".join(f"TABLE({name})" for name in tables)
     return whole(
         "dnn/raster.cl:raster",

@@ -67,13 +67,22 @@ def test_float16_is_rounded_only_once(rng, algorithm, groups):
     assert_matches(result, reference.conv2d(*arrays, padding=1, groups=groups), max_diff=1e-4, rtol=2**-10)
 
 
-@pytest.mark.parametrize(("shape", "groups"), [((2, 6, 5, 7), 1), ((2, 6, 5, 7), 2), ((3, 1, 1, 1), 1)])
+@pytest.mark.parametrize(("shape", "groups"), [((2, 6, 5, 7), 1), ((4, 6, 5, 7), 2), ((3, 3, 1, 1), 3)])
 def test_channels_are_paired_within_their_groups(random_image, shape, groups):
     bits = random_image(shape, np.uint16)
-    grouped = bits.reshape(shape[0], groups, -1, *shape[2:]).astype(np.uint32)
-    even = np.pad(grouped, [(0, 0), (0, 0), (0, grouped.shape[2] % 2), (0, 0), (0, 0)])
-    words = dispatch.run(pairs.paired, (bits.view(np.float16),), (groups,)).view(np.uint32)
-    assert_matches(words, (even[:, :, ::2] | even[:, :, 1::2] << 16).reshape(shape[0], -1, *shape[2:]))
+
+    def joined(blocks):
+        """Pairs along the third axis of five."""
+        even = np.pad(blocks.astype(np.uint32), [(0, 0), (0, 0), (0, blocks.shape[2] % 2), (0, 0), (0, 0)])
+        return even[:, :, ::2] | even[:, :, 1::2] << 16
+
+    def words(build):
+        return dispatch.run(build, (bits.view(np.float16),), (groups,)).view(np.uint32)
+
+    x = joined(bits.reshape(shape[0], groups, -1, *shape[2:]))
+    assert_matches(words(pairs.paired_input), x.reshape(shape[0], -1, *shape[2:]))
+    filters = np.moveaxis(joined(bits.reshape(groups, -1, *shape[1:])), 1, -1)
+    assert_matches(words(pairs.paired_filters), filters.reshape(-1, shape[0] // groups))
 
 
 @pytest.fixture

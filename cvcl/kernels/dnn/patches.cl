@@ -51,12 +51,14 @@ INLINE void FN(patches_nhwc)(CTX, int x, int y, DST_T *out)
 #endif
 
 #ifdef USE_channel_pairs
-// x runs over a plane and y over (n, group, pair).
+// y runs over (block, pair, tap).
 INLINE void FN(channel_pairs)(CTX, int x, int y, float *out)
 {
-    const int block = QUOTIENT(y, ARG(by_pairs)), channel = 2 * (y - block * ARG(pairs));
-    __global const ushort *first = TABLE(x) + ((long)block * ARG(depth) + channel) * DST_COLS + x;
-    *out = as_float(first[0] | (channel + 1 < ARG(depth) ? (uint)first[DST_COLS] << 16 : 0));
+    const int strip = QUOTIENT(y, ARG(by_taps)), block = QUOTIENT(strip, ARG(by_pairs));
+    const int channel = 2 * (strip - block * ARG(pairs)), tap = y - strip * ARG(taps);
+    const long row = block * ARG(block_step) + (long)channel * ARG(channel_step) + tap;
+    __global const ushort *first = TABLE(x) + row + (long)x * COLUMN_STEP;
+    *out = as_float(first[0] | (channel + 1 < ARG(depth) ? (uint)first[ARG(channel_step)] << 16 : 0));
 }
 #endif
 
