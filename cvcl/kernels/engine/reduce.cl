@@ -32,10 +32,17 @@ KERNEL
 
     if (ctx->p.grid.pass == 0) {
         START(total);
-        for (uint tile = get_group_id(0); tile < ctx->p.grid.tiles; tile += groups) do_tile(ctx, tile, total);
+        const uint own = get_group_id(0), tiles = ctx->p.grid.tiles;
+#if SPAN > 1
+        // A CPU then reads on where it has prefetched. Bands side by side would be met out of order, and have no span.
+        for (uint tile = (ulong)own * tiles / groups, end = (own + 1UL) * tiles / groups; tile < end; tile++)
+#else
+        for (uint tile = own; tile < tiles; tile += groups)
+#endif
+            do_tile(ctx, tile, total);
         fold_group(total, shared);
         if (item == 0) {
-            EACH(k, TOTAL_N) partials[k * groups + get_group_id(0)] = total[k];
+            EACH(k, TOTAL_N) partials[k * groups + own] = total[k];
 #if ONE_LAUNCH
             GLOBAL_FENCE;
             is_last = atomic_inc(finished) == groups - 1;
