@@ -153,15 +153,19 @@ def _run_together(jobs: list[_Work]) -> None:
 
 
 def _launch_all(steps: tuple[Step, ...], jobs: list[_Work]) -> None:
-    storages = [slots + job.tables for job, slots in jobs]
-    for own, (job, _) in zip(storages, jobs, strict=True):
+    for job, slots in jobs:
+        slots += job.tables
         if sizes := job.plan.temporaries:
             # The slot between is that of the scratch, which only reductions use.
-            own += own[0], *[Storage(job.plan.device, size, size) for size in sizes]
+            slots += slots[0], *[Storage(job.plan.device, size, size) for size in sizes]
     for at, step in enumerate(steps):
-        launches = [job.plan.launches[at] for job, _ in jobs]
-        used = [own[slot] for own, launch in zip(storages, launches, strict=True) for slot in launch.slots]
-        _launch(step, [job.blocks[at] for job, _ in jobs], used, max([launch.size[0] for launch in launches]))
+        blocks, used, longest = [], list[Storage](), 0
+        for job, slots in jobs:
+            _, take, (size,), _, _, _ = job.plan.ready[at]
+            blocks.append(job.blocks[at])
+            used += take(slots)
+            longest = size if size > longest else longest
+        _launch(step, blocks, used, longest)
 
 
 def _launch(step: Step, blocks: list[bytes], used: list[Storage], size: int) -> None:

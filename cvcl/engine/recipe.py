@@ -40,7 +40,7 @@ class Fixed:
         return np.array(np.frombuffer(data, own).reshape(shape), dtype or own.newbyteorder("="))
 
     def __hash__(self) -> int:
-        return hash(self._key[:2])
+        return hash(self._key[0])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Fixed) and self._key == other._key

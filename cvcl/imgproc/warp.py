@@ -28,7 +28,8 @@ def _flat(M: Any, rows: int) -> bytes:
     """A matrix as the bytes of its float64s, which make a cheap cache key."""
     if type(M) is not np.ndarray or M.shape != (rows, 3) or M.dtype.kind != "f":
         M = matrix("M", M, rows)
-    return bytes(M.astype(F64, copy=False).tobytes())
+    flat: bytes = (M if M.dtype is F64 else M.astype(F64)).tobytes()
+    return flat
 
 
 def _terms(count: int, slopes: list[float], starts: list[float]) -> NDArray[Any]:
@@ -74,7 +75,8 @@ def _warp(src: Value, old: Value | None, M: bytes, dsize: Any, flags: Any, borde
         if len(other) != len(M):
             return None
         m = doubles.unpack(other) if flags & WARP_INVERSE_MAP else inverse(doubles.unpack(other))
-        return floats.pack(*m) if _bounded(m, *size) and max(map(abs, m)) < 1e37 else None
+        # Bounded positions bound an affine matrix, but not one that may be scaled.
+        return floats.pack(*m) if _bounded(m, *size) and not (perspective and max(map(abs, m)) >= 1e37) else None
 
     return varying(warped, M, numbers) if bounded else warped
 

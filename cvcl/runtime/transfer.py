@@ -161,7 +161,8 @@ class Transfers:
 
         Tables share buffers and travel together before the next launch, so a batch with one per image has one transfer.
         """
-        data += bytes(-len(data) % 16)
+        if len(data) % 16:
+            data += bytes(-len(data) % 16)
         with self.device.lock:
             if self._arena is None or self._arena_used + len(data) > self._arena.size:
                 self.send_constants()
