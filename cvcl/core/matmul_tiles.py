@@ -91,9 +91,10 @@ GPU = Costs(
 # The matrix instruction has twice the rate of `fma`.
 HOPPER_FLOAT64 = GPU._replace(
     tiles=(
-        Tile(128, 64, 8, 8, 8, 1, 1.06, 2),
-        Tile(64, 64, 16, 4, 8, 1, 0.88, 3),
-        Tile(64, 64, 16, 4, 8, 2, 0.9, 2),
+        Tile(128, 128, 8, 8, 8, 1, 1.03, 1),
+        Tile(128, 64, 8, 8, 8, 1, 1.3, 2),
+        Tile(64, 64, 16, 4, 8, 1, 1.04, 3),
+        Tile(64, 64, 16, 4, 8, 2, 0.8, 2),
         Tile(32, 32, 32, 4, 8, 4, 0.55, 3),
         Tile(16, 64, 32, 2, 8, 2, 0.27),
         Tile(64, 16, 32, 4, 4, 2, 0.28),
@@ -107,17 +108,20 @@ HOPPER_FLOAT64 = GPU._replace(
     itemsize=8,
     matrix_units=True,
 )
-# A term is two float16 products.
+# A term is two float16 products. These tiles wait for their gathered patches: neither the instruction that takes
+# twice the terms nor a second panel on its way made them quicker.
 PAIRS = GPU._replace(
     tiles=(
-        Tile(128, 128, 16, 8, 16, 1, 2.2, 2),
-        Tile(128, 64, 16, 8, 8, 1, 2.0, 3),
-        Tile(64, 128, 16, 8, 8, 1, 1.6, 3),
-        Tile(64, 64, 16, 4, 8, 1, 1.3, 5),
-        Tile(32, 128, 16, 4, 8, 1, 0.9),
-        Tile(16, 128, 8, 2, 16, 1, 0.8, 8),
+        Tile(128, 128, 16, 8, 8, 1, 2.1, 2),
+        Tile(128, 64, 16, 8, 8, 1, 2.05, 3),
+        Tile(128, 64, 16, 4, 8, 1, 1.85, 2),
+        Tile(128, 32, 16, 4, 8, 1, 2.0),
+        Tile(64, 64, 16, 4, 8, 1, 2.1),
+        Tile(32, 128, 16, 4, 8, 1, 1.4),
+        Tile(16, 128, 8, 2, 16, 1, 1.1, 8),
     ),
-    store_terms=100,
+    wait=0.25,
+    store_terms=20,
     gather_rows=20,
     matrix_units=True,
 )
@@ -165,8 +169,7 @@ def vector_width(device: Device, tile: Tile, costs: Costs) -> int:
 
 def padding(device: Device, tile: Tile, costs: Costs) -> int:
     """Elements after each row of a panel in local memory, which spread its columns over the banks."""
-    # The matrix instruction's work-items read four rows at once.
-    return 32 // costs.itemsize if costs.matrix_units else max(vector_width(device, tile, costs), 4)
+    return max(vector_width(device, tile, costs), 1 if costs.matrix_units else 4)
 
 
 def fits(device: Device, tile: Tile, costs: Costs) -> bool:

@@ -72,9 +72,10 @@ def _choose(x: Value, weight: Value, options: _Options, kept: bool) -> tuple[Geo
         if method == _PATCHES:
             return 0 if depth == 1 else cut_for(device, costs, *sides, depth * taps, gathered=True).time
         if method == _PAIRS:
-            words, moved, passes = x.size, x.size + (not kept) * weight.size, 2 - kept
             if x.dtype != types.F16:
                 return math.inf
+            # The weights are read across their rows, which is slow.
+            words, moved, passes = x.size, x.size // 2 + (not kept) * 2 * weight.size, 2 - kept
             kernels = cut_for(device, PAIRS, *sides, -(-depth // 2) * taps, gathered=True).time
         else:
             planes = (method + kernel[0] - 1) ** 2

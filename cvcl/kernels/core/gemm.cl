@@ -167,11 +167,14 @@ __attribute__((vec_type_hint(VECTOR_T))) KERNEL
 #define DOWN (BM / TM)
 #define ACROSS (BN / TN)
 #define GROUP (DOWN * ACROSS * SLICES)
-// NVIDIA's matrix instruction takes four terms at once, one from each of four neighbours in a row of work-items.
 // With PAIRED, the bits of a factor are two float16s, and a term is the sum of their two products.
+// NVIDIA's matrix instruction takes four terms at once, one from each of four neighbours in a row of work-items.
 #define LANES (MATRIX_UNITS ? 4 : MIN(ACROSS, 8))
 #define SHARERS (MATRIX_UNITS ? 4 : 1)
 #define K_STRIDE (SLICES * SHARERS)
+// Those take two neighbouring terms each, as they load them, so that one padding suits a panel's stores and reads.
+#define TOGETHER (MATRIX_UNITS ? 2 : 1)
+#define TERM_OF(k) ((k) / TOGETHER * (TOGETHER * K_STRIDE) + (k) % TOGETHER)
 #define A_SIZE (BK * (BM + PAD))
 #define STAGE_SIZE (A_SIZE + BK * (BN + PAD))
 // A CPU takes the first matrix's factors one at a time, so that panel need not be turned.
@@ -222,8 +225,8 @@ typedef struct { WORK_T left[TM]; RIGHT_T right[TN / VN]; } FN(Factors);
 
 INLINE void FN(factors)(__local const WORK_T *a, __local const WORK_T *b, int k, FN(Factors) *out)
 {
-    a += k * K_STRIDE * A_K_STEP;
-    b += k * K_STRIDE * (BN + PAD);
+    a += TERM_OF(k) * A_K_STEP;
+    b += TERM_OF(k) * (BN + PAD);
 #if VM > 1
     EACH(i, TM / VM) PASTE(vstore, VM)(*(__local const PASTE(WORK_T, VM) *)(a + ROW_OF(i * VM)), i, out->left);
 #else
@@ -260,7 +263,7 @@ KERNEL
 
     const uint item = get_local_id(0), slice = SLICES > 1 ? item / (DOWN * ACROSS) : 0, place = item % (DOWN * ACROSS);
     const int row = place / LANES % DOWN * VM, column = (place / (LANES * DOWN) * LANES + place % LANES) * VN;
-    const int first_term = slice * SHARERS + place % SHARERS;
+    const int first_term = (slice * SHARERS + place % SHARERS) * TOGETHER;
     const int right_column = MATRIX_UNITS ? (column & -4 * VN) + place / 4 % 8 * (VN / 2) : column;
     const int tile = get_group_id(0), strip = QUOTIENT(tile, ARG(by_down)), layer = QUOTIENT(strip, ARG(by_across));
     const int m0 = (tile - strip * ARG(down)) * BM, n0 = (strip - layer * ARG(across)) * BN;
