@@ -48,6 +48,7 @@ def _line(row: dict[str, Any]) -> str:
 @click.option("--interfaces", help="Comma-separated, of umat, roi and ndarray. Default: umat on a GPU, else ndarray.")
 @click.option("--sweep", is_flag=True, help="Every channel count and depth of each case.")
 @click.option("--peers/--no-peers", default=True, help="Time the peers too.")
+@click.option("--in-order", is_flag=True, help="Keep cvcl's launches from overlapping, as if each needed the last.")
 @click.option("--seconds", default=0.1, help="Time spent on each measurement.")
 @click.option("--json", "output", type=click.Path(path_type=Path), help="Save the rows here.")
 def main(
@@ -56,6 +57,7 @@ def main(
     interfaces: str | None,
     sweep: bool,
     peers: bool,
+    in_order: bool,
     seconds: float,
     output: Path | None,
 ) -> None:
@@ -67,6 +69,8 @@ def main(
     for module in pkgutil.iter_modules(cases.__path__):
         importlib.import_module(f"{cases.__name__}.{module.name}")
     device = cvcl.ocl.getDevice()
+    if in_order:
+        cvcl.UMat.queue()
     copy = measure.copy_speed(seconds)
     click.echo(f"{device.name} ({device.platform})" + (f", copying {copy / 1e6:.2f} TB/s" if copy else ""))
     if measure.on_gpu() and not measure.cv2_has_gpu():
