@@ -7,7 +7,7 @@ import numpy as np
 from cvcl.core import checks
 from cvcl.engine.array import Array, Image, wrap
 from cvcl.engine.dispatch import run
-from cvcl.engine.graph import Value, gather, image_shape
+from cvcl.engine.graph import BORDER_WRAP, Value, gather, image_shape
 from cvcl.engine.layout import Layout
 from cvcl.engine.views import remapped
 from cvcl.errors import public
@@ -16,7 +16,7 @@ __all__ = ["BORDER_CONSTANT", "BORDER_DEFAULT", "BORDER_ISOLATED", "BORDER_REFLE
 __all__ += ["BORDER_REFLECT_101", "BORDER_REPLICATE", "BORDER_TRANSPARENT", "BORDER_WRAP", "borderInterpolate"]
 __all__ += ["copyMakeBorder"]
 
-BORDER_CONSTANT, BORDER_REPLICATE, BORDER_REFLECT, BORDER_WRAP, BORDER_REFLECT_101, BORDER_TRANSPARENT = range(6)
+BORDER_CONSTANT, BORDER_REPLICATE, BORDER_REFLECT, BORDER_REFLECT_101, BORDER_TRANSPARENT = 0, 1, 2, 4, 5
 BORDER_DEFAULT = BORDER_REFLECT101 = BORDER_REFLECT_101
 BORDER_ISOLATED = 16
 

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cvcl.core import checks, precise
+from cvcl.core.delivery import delivered
 from cvcl.engine import types
 from cvcl.engine.array import Array, Image, is_umat, wrap
-from cvcl.engine.dispatch import copy_of, optional, read, run
+from cvcl.engine.dispatch import optional, read
 from cvcl.engine.fuse import fuse
 from cvcl.engine.graph import Macros, Value, image_shape, point, reduction
 from cvcl.engine.layout import Layout, form_of
@@ -187,18 +188,6 @@ def _mean_and_deviation(src: Image, device: Device | None, totals: NDArray[Any])
     storage = Storage(device, 16 * cn, size)
     storage.host = both
     return wrap(False, storage, first), wrap(False, storage, second)
-
-
-def delivered(result: Image, dst: Image | None) -> Image:
-    """A result that the host worked out, in `dst` if that fits."""
-    if dst is None:
-        return result
-    if isinstance(dst, np.ndarray) and dst.flags.writeable:
-        if (dst.shape, dst.dtype) != (result.shape, result.dtype):
-            return result
-        dst[...] = np.asarray(result)
-        return dst
-    return run(copy_of, (result,), (), dst)
 
 
 @public

@@ -70,7 +70,9 @@ def _choose(x: Value, weight: Value, options: _Options, kept: bool) -> tuple[Geo
 
     def time(method: int) -> float:
         if method == _PATCHES:
-            return 0 if depth == 1 else cut_for(device, costs, *sides, depth * taps, gathered=True).time
+            # Converting a patch keeps its load from overlapping the products.
+            slower = 1.15 if x.dtype == types.F16 else 1
+            return 0 if depth == 1 else slower * cut_for(device, costs, *sides, depth * taps, gathered=True).time
         if method == _PAIRS:
             if x.dtype != types.F16:
                 return math.inf

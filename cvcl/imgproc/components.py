@@ -17,7 +17,7 @@ from cvcl.engine.types import DType
 from cvcl.errors import bad, error, public
 from cvcl.imgproc.bitmask import bit_counts, checked_mask
 from cvcl.imgproc.labelling import COUNT_PLANE, Forest
-from cvcl.imgproc.phases import cleared, computed, delivered, leading, resident
+from cvcl.imgproc.phases import as_resident, cleared, computed, handed_out, leading
 
 __all__ = ["CCL_BBDT", "CCL_BOLELLI", "CCL_DEFAULT", "CCL_GRANA", "CCL_SAUF", "CCL_SPAGHETTI", "CCL_WU"]
 __all__ += ["CC_STAT_AREA", "CC_STAT_HEIGHT", "CC_STAT_LEFT", "CC_STAT_MAX", "CC_STAT_TOP", "CC_STAT_WIDTH"]
@@ -86,7 +86,7 @@ def _components(
     # cv2's algorithms differ only in their order: most of them scan 2x2 blocks when diagonals connect.
     by_blocks = checks.integer("ccltype", ccltype, CCL_DEFAULT, CCL_SPAGHETTI) not in (CCL_WU, CCL_SAUF)
     as_umat = any(map(is_umat, (image, labels, *measures)))
-    image = resident("image", image, labels, *measures)
+    image = as_resident("image", image, labels, *measures)
     kind = image._layout.form.rows, image._layout.form.cols, by_blocks and connectivity == 8
     numbered = computed(_numbered, (image,), connectivity, kind[2])
     labels = run(_labels, (wrap(not as_umat, numbered._storage, numbered._layout),), (kind, dtype), labels)
@@ -94,7 +94,7 @@ def _components(
     if dtype == types.U16 and count > 2**16:
         raise error(f"ltype is CV_16U, but the image needs {count:,} labels; expected CV_32S for more than 65,536")
     tables = _statistics(numbered, kind, count, as_umat) if measures else ()
-    return count, labels, *(delivered(table, as_umat, dst) for table, dst in zip(tables, measures, strict=True))
+    return count, labels, *(handed_out(table, as_umat, dst) for table, dst in zip(tables, measures, strict=True))
 
 
 @public

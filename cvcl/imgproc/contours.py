@@ -11,7 +11,7 @@ from cvcl.core.umat import UMat
 from cvcl.engine.array import Image, is_umat
 from cvcl.errors import public
 from cvcl.imgproc import tracing
-from cvcl.imgproc.phases import computed, delivered, leading, resident
+from cvcl.imgproc.phases import as_resident, computed, handed_out, leading
 
 __all__ = ["CHAIN_APPROX_NONE", "CHAIN_APPROX_SIMPLE", "CHAIN_APPROX_TC89_KCOS", "CHAIN_APPROX_TC89_L1"]
 __all__ += ["RETR_CCOMP", "RETR_EXTERNAL", "RETR_FLOODFILL", "RETR_LIST", "RETR_TREE", "findContours"]
@@ -134,7 +134,7 @@ def findContours(
     simple = checks.choice("method", checks.integer("method", method), _METHODS) == CHAIN_APPROX_SIMPLE
     offset = (0, 0) if offset is None else checks.integers("offset", offset, 2, -(2**30), 2**30)
     as_umat = is_umat(image) or is_umat(hierarchy)
-    image = resident("image", image, hierarchy)
+    image = as_resident("image", image, hierarchy)
     cracks = 0
     if image._layout.form.size:
         bits, before = computed(tracing.counted, (image,))
@@ -158,4 +158,4 @@ def findContours(
         found = tuple(
             [held[start:stop] for start, stop in zip(starts.tolist(), (starts + lengths).tolist(), strict=True)]
         )
-    return found, delivered(links[None], as_umat, hierarchy)
+    return found, handed_out(links[None], as_umat, hierarchy)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cvcl.core import checks
 from cvcl.engine.array import Image, is_umat
 from cvcl.errors import bad, public
-from cvcl.imgproc.phases import delivered
+from cvcl.imgproc.phases import handed_out
 from cvcl.imgproc.polygons import FEW, Points, points_of
 
 __all__ = ["boxPoints", "convexHull", "minAreaRect"]
@@ -85,7 +85,7 @@ def convexHull(points: Image, hull: Image | None = None, clockwise: bool = False
     if not len(given):
         return None
     indices = np.array(_hull(given, clockwise, as_indices), np.int32)[:, None]
-    return delivered(indices if as_indices else given[indices], is_umat(points) or is_umat(hull), hull)
+    return handed_out(indices if as_indices else given[indices], is_umat(points) or is_umat(hull), hull)
 
 
 def _box(centre: Any, along: tuple[float, float], breadth: float) -> Box:
@@ -157,4 +157,4 @@ def boxPoints(box: Any, points: Image | None = None) -> Image:
     cos, sin = (np.float32(each(math.radians(angle)) / 2) for each in (math.cos, math.sin))
     signs = (-1, -1), (1, -1), (1, 1), (-1, 1)
     corners = [(x + up * sin * height + on * cos * width, y - up * cos * height + on * sin * width) for up, on in signs]
-    return delivered(np.array(corners, np.float32), is_umat(points), points)
+    return handed_out(np.array(corners, np.float32), is_umat(points), points)

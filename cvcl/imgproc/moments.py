@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cvcl.core import checks, precise
-from cvcl.core.sums import delivered, is_set
+from cvcl.core.delivery import delivered
+from cvcl.core.sums import is_set
 from cvcl.engine import types
 from cvcl.engine.array import Array, Image
 from cvcl.engine.dispatch import read

@@ -4,10 +4,11 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from cvcl.core.delivery import delivered
 from cvcl.core.umat import UMat
 from cvcl.engine import types
-from cvcl.engine.array import Array, Image, adopt, wrap
-from cvcl.engine.dispatch import copy_of, device_of, run
+from cvcl.engine.array import Array, Image, resident, wrap
+from cvcl.engine.dispatch import device_of, run
 from cvcl.engine.graph import Value, whole
 from cvcl.engine.pixels import download
 from cvcl.engine.recipe import Builder
@@ -15,10 +16,10 @@ from cvcl.engine.schedule import schedule_for
 from cvcl.engine.tape import realise
 
 
-def resident(name: str, image: Image, *others: Any) -> Image:
+def as_resident(name: str, image: Image, *others: Any) -> Image:
     """An image as a UMat, which may borrow an ndarray's memory: read a result before returning to the caller."""
     if not isinstance(image, Array):
-        image = adopt(image, device_of(others), name)
+        return resident(image, device_of(others), name)
     return wrap(False, image._storage, image._layout)
 
 
@@ -38,10 +39,9 @@ def leading(array: Image, row: int, shape: tuple[int, ...]) -> NDArray[Any]:
     return download(wrap(False, array._storage, layout.view(shape, strides, row * layout.ystep)))
 
 
-def delivered(result: NDArray[Any], as_umat: bool, dst: Any = None) -> Image:
-    """Hand out what the host computed, in `dst` if that fits."""
-    made = UMat(result) if as_umat else result
-    return made if dst is None else run(copy_of, (made,), (), dst)
+def handed_out(result: NDArray[Any], as_umat: bool, dst: Any = None) -> Image:
+    """What the host computed, as the caller's kind of array."""
+    return delivered(UMat(result) if as_umat else result, dst)
 
 
 def cleared(after: Value, shape: tuple[int, int], rows: int) -> Value:

@@ -14,7 +14,7 @@ from cvcl.engine.graph import Value, reduction
 from cvcl.engine.pixels import download
 from cvcl.errors import Text, bad, public
 from cvcl.imgproc.bitmask import MASK_TYPES, checked_mask
-from cvcl.imgproc.phases import delivered
+from cvcl.imgproc.phases import handed_out
 
 __all__ = ["approxPolyDP", "arcLength", "boundingRect", "contourArea"]
 
@@ -169,4 +169,4 @@ def approxPolyDP(curve: Image, epsilon: float, closed: bool, approxCurve: Image 
     else:
         kept = [*_corners(exact, [(0, last)], limit), last]
     corners = np.array(_thinned(points[kept].tolist(), closed, limit), points.dtype)
-    return delivered(corners[:, None], is_umat(curve) or is_umat(approxCurve), approxCurve)
+    return handed_out(corners[:, None], is_umat(curve) or is_umat(approxCurve), approxCurve)

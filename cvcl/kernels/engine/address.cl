@@ -1,4 +1,6 @@
 // Where the elements of one stored array lie. Needs: T, CN, VIEW, BUFFER, RANK, AXES, and the steps that are known.
+#include "engine/funnel.h"
+
 #define RAW_T STORED(T)
 #define ITEM BYTES(T)
 #ifdef PITCH
@@ -21,13 +23,11 @@
 #define CHUNK_OF_4 uint
 #define CHUNK_OF_8 uint2
 #define CHUNK_OF_16 uint4
-// The word that starts `bytes` into two neighbouring ones.
-#define FUNNEL(low, high, bytes) ((uint)(((ulong)(high) << 32 | (low)) >> (bytes) * 8))
 // Drops the first `skew` bytes of `count` words. `skew` is a multiple of ITEM below `limit`.
 #define SHIFT_WORDS(words, count, skew, limit) \
     if ((limit) > 8) { EACH(k, (count) - 2) words[k] = (skew) & 8 ? words[k + 2] : words[k]; } \
     if ((limit) > 4 && ITEM < 8) { EACH(k, (count) - 1) words[k] = (skew) & 4 ? words[k + 1] : words[k]; } \
-    if (ITEM < 4) { EACH(k, (count) - 1) words[k] = FUNNEL(words[k], words[k + 1], (skew) & 3); }
+    if (ITEM < 4) { EACH(k, (count) - 1) words[k] = funnel(words[k], words[k + 1], skew); }
 #define ELEMENT(row, x, c) (*(__global RAW_T *)((row) + (long)(x) * X_STEP + (c) * C_STEP))
 
 #define IN_PLACE (FLAT_MEMORY && INTERLEAVED && !IS_HALF(T))

@@ -60,7 +60,7 @@ INLINE void FN(store_line)(CTX, long start, const FN(Line) line)
         const int head = -(int)start & 3;
         EACH(k, 3) if (k < head) to[k] = line.word[0] >> k * 8;
         EACH(k, LINE_BYTES / 4 - 1)
-            ((__global uint *)(to + head))[k] = FUNNEL(line.word[k], line.word[k + 1], head);
+            ((__global uint *)(to + head))[k] = funnel(line.word[k], line.word[k + 1], head);
         EACH(k, 4) if (k >= head) to[LINE_BYTES - 4 + k] = line.word[LINE_BYTES / 4 - 1] >> k * 8;
     }
 }

@@ -1,5 +1,6 @@
 // A few neighbouring pixels of a source row, as interpolation reads them. Needs TAPS, their number.
 #include "core/bytes.h"
+#include "engine/funnel.h"
 
 #define TAP_BYTES (TAPS * SRC_CN * BYTES(SRC_T))
 #define TAP_WORDS ((TAP_BYTES + 3) / 4)

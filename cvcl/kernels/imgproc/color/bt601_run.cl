@@ -1,5 +1,6 @@
 // Decodes a run in which pairs of pixels share their chroma. Needs: BLUE, V_FIRST.
 #include "core/bytes.h"
+#include "engine/funnel.h"
 #include "imgproc/color/bt601.h"
 #include "imgproc/color/colour.h"
 #include "engine/words.h"
@@ -20,9 +21,9 @@ INLINE void FN(pairs_as_words)(const uchar *luma, const int luma_step, const uch
         const uint uv = chroma_step == 2 ? FN(two_bytes)(first, 1) : *first | chroma[1][i * chroma_step] << 8;
         const uchar u = uv >> 8 * V_FIRST, v = uv >> 8 * !V_FIRST;
         EACH(k, 2) {
-            uchar pixel[3];
-            bt601_to_colour(ys >> 8 * k & 255, u, v, BLUE, 3, pixel);
-            words[2 * (long)i + k] = pixel[0] | pixel[1] << 8 | pixel[2] << 16 | (DST_CN == 4 ? 255u << 24 : 0);
+            uchar pixel[4];
+            bt601_to_colour(ys >> 8 * k & 255, u, v, BLUE, DST_CN, pixel);
+            words[2 * (long)i + k] = as_word(pixel, DST_CN);
         }
     }
 }
