@@ -4,11 +4,9 @@ import contextlib
 import itertools
 import logging
 import os
-import signal
 import sys
-import threading
 from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from typing import Any
 
 import click
@@ -18,6 +16,7 @@ from cvcl.cli import options, paths
 from cvcl.cli.job import Job, Outcome
 from cvcl.cli.paths import Task
 from cvcl.cli.report import cause_of, complain
+from cvcl.cli.signals import deferred_interrupts, stopping_on_sigterm
 from cvcl.cli.sources import Layer
 from cvcl.cli.step import STEPS, Call, split
 from cvcl.imgcodecs.atomic import remove_drafts
@@ -137,7 +136,7 @@ def _follow(outcomes: Outcomes, total: int) -> int:
     bar: Any = click.progressbar(
         length=total, show_pos=True, file=sys.stderr, hidden=total < 2 or not sys.stderr.isatty()
     )
-    with _stopping_on_sigterm(), contextlib.closing(outcomes), bar:
+    with stopping_on_sigterm(), contextlib.closing(outcomes), bar:
         for task, outcome in outcomes:
             if outcome.remark:
                 complain(f"{task.source}: {outcome.remark}")
@@ -146,35 +145,30 @@ def _follow(outcomes: Outcomes, total: int) -> int:
     return written
 
 
-@contextlib.contextmanager
-def _stopping_on_sigterm() -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
-
-
 def _in_threads(job: Job, tasks: Sequence[Task], jobs: int | None) -> Outcomes:
     """Each thread takes a file all the way. Codecs and the device release the GIL, so the stages overlap."""
     from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     threads = jobs or cores
+    options.start_device()
     pool, waiting = ThreadPoolExecutor(threads, "cvcl-file"), iter(tasks)
-    try:
-        options.start_device()
-        running = {pool.submit(job, task): task for task in itertools.islice(waiting, 2 * threads)}
-        while running:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                running |= {pool.submit(job, task): task for task in itertools.islice(waiting, 1)}
-                yield running.pop(future), future.result()
-    finally:
-        # After Ctrl-C, the files that have begun are finished, and no others start.
-        pool.shutdown(cancel_futures=True)
+    with deferred_interrupts() as interrupts:
+
+        def start(task: Task) -> Outcome | None:
+            # After Ctrl-C, the files that have begun are finished, and no others start.
+            return None if interrupts else job(task)
+
+        try:
+            running = {pool.submit(start, task): task for task in itertools.islice(waiting, 2 * threads)}
+            while running and not interrupts:
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    running |= {pool.submit(start, task): task for task in itertools.islice(waiting, 1)}
+                    task = running.pop(future)
+                    if outcome := future.result():
+                        yield task, outcome
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def _on_cluster(job: Job, tasks: Sequence[Task], address: str) -> Outcomes:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -193,6 +194,26 @@ def test_ctrl_c_leaves_only_whole_files(cvcl, photo):
     assert process.returncode == 130 and 0 < len(tree("out")) < 2000
     for name in tree("out"):
         assert_matches(cv.imread(f"out/{name}"), photo)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_an_interrupt_is_not_raised_inside_the_thread_pool(cvcl, photo, monkeypatch):
+    os.mkdir("a")
+    for number in range(50):
+        os.link("in.png", f"a/{number}.png")
+    submit, submitted = ThreadPoolExecutor.submit, []
+
+    def interrupted(pool, *args):
+        if not submitted:
+            signal.raise_signal(signal.SIGTERM)
+        submitted.append(submit(pool, *args))
+        return submitted[-1]
+
+    monkeypatch.setattr(ThreadPoolExecutor, "submit", interrupted)
+    before = signal.getsignal(signal.SIGTERM)
+    cvcl("process -i a -o out", status=130)
+    assert submitted and not tree("out")
+    assert signal.getsignal(signal.SIGTERM) is before
 
 
 def test_large_images_wait_for_room():
