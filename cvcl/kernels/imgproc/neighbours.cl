@@ -121,7 +121,13 @@ INLINE void FN(read_below)(CTX, long site, const int down, FN(Taps) *taps)
 #else
     words[TAP_WORDS] = (uint)address << 30 > (4u * TAP_WORDS - TAP_BYTES) << 30 ? from[TAP_WORDS] : 0;
 #endif
+#if PTX
+    // This takes the address as it is. Over a long line, `funnel` is quicker.
+    EACH(k, TAP_WORDS)
+        asm("prmt.b32.f4e %0, %1, %2, %3;" : "=r"(taps->word[k]) : "r"(words[k]), "r"(words[k + 1]), "r"((uint)address));
+#else
     EACH(k, TAP_WORDS) taps->word[k] = funnel(words[k], words[k + 1], address);
+#endif
 #elif defined(ADDRESS)
     COPY_TAPS(taps, __global, ADDRESS(site, down));
 #elif WIDE && !defined(SRC_BUFFER) && TAPS > 1
