@@ -59,10 +59,11 @@ INLINE void FN(add_row)(const FN(Taps) *taps, const WORK_T *across, WORK_T down,
 #endif
 }
 
-#if PEERS && WIDE && RUN == 1 && TAPS > 2 && BYTES(WORK_T) == 4
+// Bytes are quicker to weigh by rows.
+#if PEERS && WIDE && RUN == 1 && TAPS > 2 && BYTES(WORK_T) == 4 && !ROWS_FIRST
 #define SHARES_COLUMNS
 // The most columns under a warp for which that pays.
-#define WIDEST (ROWS_FIRST ? 32 : 16 * TAPS)
+#define WIDEST (16 * TAPS)
 
 // Where a warp's pixels lie side by side, each work-item sums one column in 32 for them all.
 INLINE bool FN(from_shared_columns)(CTX, int left, int y, const WORK_T *across, const WORK_T *down, DST_T *out)
