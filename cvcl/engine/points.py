@@ -105,7 +105,7 @@ class Point:
         before = body = pixels = ""
         for k, (each, stride) in enumerate(zip(self.sources, self.strides, strict=True)):
             if self._is_colour(each):
-                before += f"uint words{k}[RUN] RUN_ALIGNED; to_words(in{k}, {stride}, n, words{k}); "
+                before += f"uint words{k}[RUN] RUN_ALIGNED; to_words(in{k}, {stride}, n, 2048, words{k}); "
                 body += f"uchar pixel{k}[4]; EACH(c, 4) pixel{k}[c] = words{k}[i] >> 8 * c; "
             pixels += f"pixel{k}, " if self._is_colour(each) else f"in{k} + i * {stride}, "
         if not self._is_colour(self.at):

@@ -13,7 +13,7 @@ ANYWHERE(WordsAt, uint16 all);
 #define FOUR_PIXELS(j, skip) ((j) / 4 * 3 + (j) % 4 + (skip))
 INLINE Bytes64 sixteen_pixels(const uchar *pixels, const int cn, const bool last, const int ahead)
 {
-    PREFETCH(pixels + ahead * cn);
+    PREFETCH(pixels + (long)ahead * cn);
     // Intel's compiler would load the words that are used one by one.
     const uint16 all = ((volatile WordsAt *)(pixels - last * (64 - 16 * cn)))->all;
     const uint16 placed = cn == 4 ? all : last ? SHUFFLE(all, all, FOUR_PIXELS, 4) : SHUFFLE(all, all, FOUR_PIXELS, 0);
@@ -38,13 +38,13 @@ INLINE uint as_word(const uchar *pixel, const int cn)
     return pixel[0] | pixel[1] << 8 | pixel[2] << 16 | (cn == 4 ? (uint)pixel[3] << 24 : 0);
 }
 
-// With three channels, the fourth byte holds anything.
-INLINE void to_words(const uchar *pixels, const int cn, const int n, uint *words)
+// With three channels, the fourth byte holds anything. The next run to be read is likely `ahead` pixels on.
+INLINE void to_words(const uchar *pixels, const int cn, const int n, const int ahead, uint *words)
 {
     long i = 0;
 #if SHUFFLES
     for (; i + 64 <= n; i += 64) EACH(k, 4) {
-        const Bytes64 bytes = sixteen_pixels(pixels + (i + 16 * k) * cn, cn, k == 3, 512);
+        const Bytes64 bytes = sixteen_pixels(pixels + (i + 16 * k) * cn, cn, k == 3, ahead);
         const Bytes64 padded = cn == 4 ? bytes : SHUFFLE_BYTES(bytes, bytes, PADDED);
         ((WordsAt *)(words + i))[k].all = __builtin_astype(padded, uint16);
     }

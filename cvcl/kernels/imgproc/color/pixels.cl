@@ -15,7 +15,8 @@ INLINE void FN(read_pixels)(CTX, int x, int y, const int n, FN(Pixels) *pixels)
     SRC_RUN(x, y, n, pixels->bytes);
 #else
     uchar spare[PIXELS * SRC_CN] RUN_ALIGNED;
-    to_words(SRC_PEEK(x, y, n, spare), SRC_CN, n, pixels->as.words);
+    // Chroma may skip a row, and nearer pixels would arrive too late.
+    to_words(SRC_PEEK(x, y, n, spare), SRC_CN, n, 2 * MIN(SRC_COLS, 1 << 20), pixels->as.words);
 #endif
 }
 
