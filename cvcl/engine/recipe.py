@@ -40,7 +40,8 @@ class Fixed:
         return np.array(np.frombuffer(data, own).reshape(shape), dtype or own.newbyteorder("="))
 
     def __hash__(self) -> int:
-        return hash(self._key[0])
+        # The bytes alone may hash as 0 does, and a numpy number would then compare itself with this as an array.
+        return hash(self._key[:2])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Fixed) and self._key == other._key

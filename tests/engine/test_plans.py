@@ -82,3 +82,10 @@ def test_none_stands_for_a_default(random_image):
     assert_matches(cv.resize(image, (5, 4), None, None, None, interpolation=None), cv2.resize(image, (5, 4)))
     with pytest.raises(cv.error, match="resize: interpolation is 99"):
         cv.resize(image, (5, 4), None, None, None, 99)
+
+
+def test_an_empty_array_is_not_compared_with_a_cached_zero(random_image):
+    image = cv.UMat(random_image((4, 5)))
+    cv.reduce(image, np.int64(0), cv.REDUCE_MAX)
+    with pytest.raises(cv.error, match="dim"):
+        cv.reduce(image, np.empty(0), cv.REDUCE_MAX)
