@@ -17,10 +17,14 @@ _COORDINATES = (types.F32, types.F64)
 _SMALL_POWER = 16
 
 
-def _in_floats(function: str, *sources: Value, args: Args | None = None, cost: int, **macros: int | str) -> Value:
+def _in_floats(
+    function: str, *sources: Value, args: Args | None = None, cost: int, mends: bool = False, **macros: int | str
+) -> Value:
     dtype = sources[0].dtype
     known: Macros = {"WORK_T": types.float_for(dtype), **macros}
-    return point(f"core/maths.cl:{function}", *sources, dtype=dtype, macros=known, args=args or {}, cost=cost)
+    return point(
+        f"core/maths.cl:{function}", *sources, dtype=dtype, macros=known, args=args or {}, cost=cost, mends=mends
+    )
 
 
 def _elementary(src: Value, function: str) -> Value:
@@ -76,15 +80,7 @@ def _cartesian(magnitude: Value | None, angle: Value, in_degrees: Any) -> tuple[
 
 def _patch(a: Value, val: Any) -> Value:
     args = {"replacement": checks.cast(checks.number("val", val), checks.array("a", a, types.FLOATS).dtype)}
-    return point(
-        "core/maths.cl:patch",
-        a,
-        dtype=a.dtype,
-        macros={"WORK_T": types.float_for(a.dtype)},
-        args=args,
-        cost=1,
-        mends=True,
-    )
+    return _in_floats("patch", a, args=args, cost=1, mends=True)
 
 
 def _both(first: Any, second: Any) -> tuple[Any, Any] | None:

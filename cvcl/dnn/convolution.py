@@ -22,7 +22,6 @@ from cvcl.engine.dispatch import optional, run
 from cvcl.engine.graph import Value, alias
 from cvcl.engine.layout import Form
 from cvcl.engine.recipe import hashable
-from cvcl.engine.types import DType
 from cvcl.errors import bad, public
 
 __all__ = ["Conv2d", "conv2d"]
@@ -99,11 +98,11 @@ def _transformed(weight: Value, method: int, groups: Any) -> Value:
     return winograd.transformed_filter(weight, method, types.F32)
 
 
-def _by_patches(x: Value, a: Matrix, moves: Geometry, groups: int, epilogue: Epilogue, dtype: DType) -> Value:
-    """`a` has the filters. It and `x` hold pairs if `x` is not of the result's `dtype`."""
+def _by_patches(x: Value, a: Matrix, moves: Geometry, groups: int, epilogue: Epilogue, paired: bool = False) -> Value:
+    """`a` has the filters. With `paired`, it and `x` hold pairs of float16."""
     (count, channels), places = x.shape[:2], math.prod(moves.result)
     shape = count, a.value.cols * groups if a.transposed else a.value.rows, *moves.result
-    times = partial(product, a, shape=shape, dtype=dtype, epilogue=epilogue, paired=x.dtype != dtype)
+    times = partial(product, a, shape=shape, dtype=types.F16 if paired else x.dtype, epilogue=epilogue, paired=paired)
     # A 1x1 kernel's patches are the planes themselves, which load faster, if they are large enough to fill tiles.
     if (moves.kernel, moves.stride, moves.padding) == ((1, 1), (1, 1), (0, 0)) and (count == 1 or places >= 512):
         return times(Matrix(alias(x, (count * channels, places))), batches=count * groups, a_batches=groups)
@@ -123,17 +122,15 @@ def _conv(x: Value, weight: Value, bias: Value | None, transformed: Value | None
     options = _Options(*given)
     moves, method = _choose(x, weight, options, kept)
     epilogue, groups = layer.epilogue(bias, weight.shape[0], options.activation), int(options.groups)
+    if method == _PAIRS:
+        columns = Matrix(transformed or _transformed(weight, method, groups), transposed=True)
+        return _by_patches(paired_input(x, groups), columns, moves, groups, epilogue, paired=True)
     if method != _PATCHES:
-        filters = transformed or _transformed(weight, method, groups)
-        if method == _PAIRS:
-            return _by_patches(
-                paired_input(x, groups), Matrix(filters, transposed=True), moves, groups, epilogue, x.dtype
-            )
-        return _by_winograd(x, filters, moves, method, groups, epilogue)
+        return _by_winograd(x, transformed or _transformed(weight, method, groups), moves, method, groups, epilogue)
     if options.algorithm == "auto" and weight.shape[1] == 1 and (groups > 1 or weight.shape[0] < 16):
         return depthwise(x, weight, moves, epilogue)
     rows = alias(weight, (weight.shape[0], weight.size // weight.shape[0]))
-    return _by_patches(x, Matrix(rows), moves, groups, epilogue, x.dtype)
+    return _by_patches(x, Matrix(rows), moves, groups, epilogue)
 
 
 @public

@@ -161,10 +161,10 @@ def _launch_all(steps: tuple[Step, ...], jobs: list[_Work]) -> None:
     for at, step in enumerate(steps):
         blocks, used, longest = [], list[Storage](), 0
         for job, slots in jobs:
-            _, take, (size,), _, _, _ = job.plan.ready[at]
+            launch = job.plan.launches[at]
             blocks.append(job.blocks[at])
-            used += take(slots)
-            longest = size if size > longest else longest
+            used += launch.take(slots)
+            longest = max(longest, launch.size[0])
         _launch(step, blocks, used, longest)
 
 

@@ -98,7 +98,7 @@ class _Writer:
                 members.append(f"Size size{at};")
                 fields = [f"    {C_NAMES[t]} {name}{f'[{n}]' if n else ''};" for name, t, n in part.stage.fields]
                 members += ["struct __attribute__((aligned(8))) {", *fields, f"}} args{at};"] * bool(fields)
-        held = [at for at, part in enumerate(self.parts) if part.access]
+        held = self.tiling.held
         pointers = [f"__global uchar *buffer{at}" for at in held]
         self.source.add("typedef struct {", "Grid grid;", *members, "} Params;")
         self.source.add(f"typedef struct {{ Params p; {'; '.join(pointers)}; }} Context;")

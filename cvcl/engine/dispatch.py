@@ -317,8 +317,7 @@ def _deliver_to_host(tape: Tape, result: Array, dst: NDArray[Any]) -> None:
     """Write into an ndarray that has no stand-in. It may be another view of an argument, which is then read first."""
     if tape.captured is not None:
         raise NeedsValues("the body writes to an ndarray that is not one of its arguments; a frozen plan cannot")
-    views = [each for each in tape.hosts.values() if each._storage.exposed is None]
-    views = [each for each in views if np.may_share_memory(each._storage.host, dst)]
+    views = [each for each in tape.sharing(dst) if each._storage.exposed is None]
     storage = result._storage
     for view in views:
         if readers := readers_of(view._storage):

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Launch(NamedTuple):
-    """Its block of arguments is `grid`, and then what `pick` takes from the pieces."""
+    """`take` finds the buffers at its `slots`. Its block is `grid`, and then what `pick` takes from the pieces."""
 
     kernel: Kernel
     slots: tuple[int, ...]
@@ -31,6 +31,7 @@ class Launch(NamedTuple):
     group: tuple[int, ...]
     grid: bytes
     pick: Callable[[list[Any]], tuple[Any, ...]]
+    take: Callable[[list[Any]], Sequence[Any]]
     step: Step
     is_long: bool
 
@@ -76,7 +77,7 @@ class Plan:
         self.launches: list[Launch] = []
         for step, slots, pick, arrays, images, domain in outline.calls:
             form, last = layouts[domain].form, step.tiling.last
-            rest = pick, step, step.is_long([layouts[at] for at in arrays])
+            rest = pick, _taking(slots), step, step.is_long([layouts[at] for at in arrays])
             if form.size and last.kind is Kind.WHOLE:
                 self.launches.append(Launch(step.kernel(), slots, grids[domain], last.group, NO_GRID, *rest))
             elif form.size:
@@ -86,13 +87,11 @@ class Plan:
         if len(self.temporaries) > 2:
             self._share_temporaries(outline.first_temporary)
         self.steps = tuple([launch.step for launch in self.launches])
-        # Each launch in the form that is quickest to run. The usual plan has `only` one, and needs nothing else.
-        self.ready = [
-            (each.kernel, _taking(each.slots), each.size, each.group, each.is_long, each.step.spills)
-            for each in self.launches
-        ]
-        is_usual = len(self.ready) == 1 and not self.temporaries and not self.steps[0].spills
-        self.only = self.ready[0] if is_usual else None
+        # The usual plan, in the form that is quickest to run.
+        self.only: tuple[Any, ...] = ()
+        if len(self.steps) == 1 and not self.temporaries and not self.steps[0].spills:
+            (launch,) = self.launches
+            self.only = launch.kernel, launch.take, launch.size, launch.group, launch.is_long
         self.scratch = scratch(device) if outline.reduces else None
 
     def _share_temporaries(self, first: int) -> None:
@@ -110,7 +109,8 @@ class Plan:
                     self.temporaries[chosen : chosen + 1] = [size]
                     busy_until[chosen : chosen + 1] = [last_use[slot]]
                     moved[slot] = first + chosen
-            self.launches[at] = launch._replace(slots=tuple(moved.get(slot, slot) for slot in launch.slots))
+            slots = tuple(moved.get(slot, slot) for slot in launch.slots)
+            self.launches[at] = launch._replace(slots=slots, take=_taking(slots))
 
     def blocks(self, pieces: list[bytes]) -> list[bytes]:
         """Each launch's packed arguments, given the pieces of the entries and then of the targets."""
@@ -118,8 +118,8 @@ class Plan:
         for at, layout, host in self._guests:
             pieces[at] = moved_block(layout.block, offset_in(pieces[host]))
         blocks = []
-        for _, _, _, _, grid, pick, _, _ in self.launches:
-            blocks.append(grid + b"".join(pick(pieces)))
+        for launch in self.launches:
+            blocks.append(launch.grid + b"".join(launch.pick(pieces)))
         return blocks
 
 
@@ -166,16 +166,16 @@ class Job:
             self._own = [storage and storage.buffer for storage in (*self.tables, plan.scratch)]
         buffers += self._own
         if plan.only:
-            kernel, take, size, group, is_long, _ = plan.only
+            kernel, take, size, group, is_long = plan.only
             plan.device.launch(kernel, take(buffers), self.blocks[0], size, group, is_long)
             return
         device, first = plan.device, len(buffers)
         buffers += map(device.pool.take, plan.temporaries)
         # One lock for all: the two launches of a reduction share the device's scratch.
         with device.lock:
-            for (kernel, take, size, group, _, spills), block in zip(plan.ready, self.blocks):  # noqa: B905 (slow)
-                used = take(buffers)
-                if spills:
+            for launch, block in zip(plan.launches, self.blocks):  # noqa: B905 (slow)
+                kernel, size, group, used = launch.kernel, launch.size, launch.group, launch.take(buffers)
+                if launch.step.spills:
                     # As a batch of one.
                     table, offset = device.transfers.constant(block + b"".join(map(OFFSET.pack, range(len(used)))))
                     device.launch(kernel, [*used, table.buffer], OFFSET.pack(offset), (*size, 1), (*group, 1))

@@ -50,7 +50,7 @@ class Step:
             tiling.group = min(tiling.group, floor_power_of_two((device.local_bytes - 64) // total_bytes))
             self._max_groups = min(self._max_groups, (SCRATCH_BYTES - 64) // total_bytes)
         # Arguments too long for the device are read from a table, as a batch's are; this is then its `choices`.
-        held = sum(part.access is not None for part in parts)
+        held = len(tiling.held)
         fields = [field for part in parts if part.stage for field in part.stage.fields]
         size = sum(max(kind.itemsize, 4) * max(count, 1) for _, kind, count in fields) + 48 * held + 16 * len(parts)
         self.spills = held if self.batches and size + 64 > device.max_argument_bytes else 0
@@ -69,9 +69,8 @@ class Step:
 
     def _written(self) -> tuple[int, ...]:
         """The positions of the buffers that the kernel may write. One with a grid of its own may work in its tables."""
-        tiling = self.tiling
+        tiling, held = self.tiling, self.tiling.held
         targets = {*tiling.outputs, *(tiling.parts[-1].tables if tiling.last.kind is Kind.WHOLE else ())}
-        held = [at for at, part in enumerate(tiling.parts) if part.access]
         return *(position for position, at in enumerate(held) if at in targets), *[len(held)] * tiling.reduces
 
     def is_long(self, layouts: list[Layout]) -> bool:

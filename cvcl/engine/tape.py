@@ -7,6 +7,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 from cvcl.engine.array import Array, upload
@@ -71,6 +72,10 @@ class Tape:
         # While freezing: the jobs that ran, and the storages that they made.
         self.captured: list[tuple[Job, list[Storage]]] | None = None
         self.made: list[Storage] = []
+
+    def sharing(self, host: NDArray[Any]) -> list[Array]:
+        """The stand-ins of the arguments that may lie in an ndarray's memory."""
+        return [each for each in self.hosts.values() if np.may_share_memory(each._storage.host, host)]
 
     def waiting(self) -> list[Storage]:
         """The recorded results that something still refers to."""

@@ -39,6 +39,8 @@ class Tiling:
         self.schedule = schedule
         stages = [part.stage for part in parts if part.stage]
         self.last = stages[-1]
+        # The parts that lie in memory, in the order of the kernel's buffers.
+        self.held = [at for at, part in enumerate(parts) if part.access]
         self.outputs = [at for at, part in enumerate(parts) if part.stage and part.access]
         self.reduces = self.last.kind is Kind.REDUCTION
         self.windows = [stage.window for stage in stages if stage.window]
