@@ -48,7 +48,7 @@ def _line(row: dict[str, Any]) -> str:
 @click.option("--interfaces", help="Comma-separated, of umat, roi and ndarray. Default: umat on a GPU, else ndarray.")
 @click.option("--sweep", is_flag=True, help="Every channel count and depth of each case.")
 @click.option("--peers/--no-peers", default=True, help="Time the peers too.")
-@click.option("--in-order", is_flag=True, help="Keep cvcl's launches from overlapping, as if each needed the last.")
+@click.option("--in-order", is_flag=True, help="Keep cvcl's launches from overlapping.")
 @click.option("--seconds", default=0.1, help="Time spent on each measurement.")
 @click.option("--json", "output", type=click.Path(path_type=Path), help="Save the rows here.")
 def main(
