@@ -3,7 +3,8 @@
 from typing import Any
 
 from cvcl.core import checks
-from cvcl.core.matmul import Matrix, product
+from cvcl.core.matmul import product
+from cvcl.core.matmul_ends import Matrix
 from cvcl.engine import types
 from cvcl.engine.array import Image
 from cvcl.engine.dispatch import optional, run

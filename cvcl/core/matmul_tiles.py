@@ -54,9 +54,13 @@ class Costs(NamedTuple):
     # With one resident group, storing a result costs as much as this many terms. Gathering a patch costs these rows.
     store_terms: int
     gather_rows: int
+    # The share of the peak that a convolution reaches without a product, counting its loads and stores.
+    direct: float
     # The bytes of a sum, and whether the tiles multiply with NVIDIA's matrix instruction.
     itemsize: int = 4
     matrix_units: bool = False
+    # The bytes of a factor, where they are not those of a sum.
+    term_bytes: int = 0
 
 
 # Fitted to the times of these tiles on Hopper, over products and convolutions.
@@ -87,6 +91,7 @@ GPU = Costs(
     launch=10,
     store_terms=42,
     gather_rows=5,
+    direct=0.9,
 )
 # The matrix instruction has twice the rate of `fma`.
 HOPPER_FLOAT64 = GPU._replace(
@@ -108,22 +113,21 @@ HOPPER_FLOAT64 = GPU._replace(
     itemsize=8,
     matrix_units=True,
 )
-# A term is two float16 products. These tiles wait for their gathered patches: neither the instruction that takes
-# twice the terms nor a second panel on its way made them quicker.
-PAIRS = GPU._replace(
+# For dnn/octets.py, where a term is eight float16 products.
+OCTETS = GPU._replace(
     tiles=(
-        Tile(128, 128, 16, 8, 8, 1, 2.1, 2),
-        Tile(128, 64, 16, 8, 8, 1, 2.05, 3),
-        Tile(128, 64, 16, 4, 8, 1, 1.85, 2),
-        Tile(128, 32, 16, 4, 8, 1, 2.0),
-        Tile(64, 64, 16, 4, 8, 1, 2.1),
-        Tile(32, 128, 16, 4, 8, 1, 1.4),
-        Tile(16, 128, 8, 2, 16, 1, 1.1, 8),
+        Tile(128, 128, 4, 8, 16, 1, 0.75, 2),
+        Tile(128, 64, 4, 8, 8, 1, 0.6, 3),
+        Tile(64, 128, 4, 8, 8, 1, 0.6, 3),
+        Tile(64, 64, 4, 4, 8, 1, 0.45),
+        Tile(32, 128, 4, 4, 8, 1, 0.4),
+        Tile(16, 128, 4, 2, 8, 1, 0.25),
     ),
-    wait=0.25,
-    store_terms=20,
-    gather_rows=20,
+    wait=0.1,
+    store_terms=10,
+    gather_rows=10,
     matrix_units=True,
+    term_bytes=16,
 )
 CPU = Costs(
     tiles=(
@@ -140,6 +144,7 @@ CPU = Costs(
     launch=20,
     store_terms=120,
     gather_rows=100,
+    direct=0.2,
 )
 # As many vectors of sums as for float32, which then still fit the registers.
 CPU_FLOAT64 = CPU._replace(
@@ -157,11 +162,6 @@ def costs_for(device: Device, itemsize: int = 4) -> Costs:
     return HOPPER_FLOAT64 if itemsize == 8 and schedule.ptx == 90 else GPU._replace(itemsize=itemsize)
 
 
-def takes_pairs(device: Device) -> bool:
-    """Whether the device can run the tiles of `PAIRS`, which have no portable form."""
-    return schedule_for(device).ptx >= 80 and any(fits(device, tile, PAIRS) for tile in PAIRS.tiles)
-
-
 def vector_width(device: Device, tile: Tile, costs: Costs) -> int:
     """Elements that move as one."""
     return min(tile.item_cols, (16 if schedule_for(device).wide else 64) // costs.itemsize)
@@ -176,7 +176,7 @@ def fits(device: Device, tile: Tile, costs: Costs) -> bool:
     panels = 2 * tile.depth * (tile.rows + tile.cols + 2 * padding(device, tile, costs))
     band = tile.group * tile.item_cols * vector_width(device, tile, costs)
     spills = schedule_for(device).wide and tile.item_rows * tile.item_cols * costs.itemsize > _MAX_SUM_BYTES
-    local_bytes = max(panels, band * schedule_for(device).wide) * costs.itemsize + 64
+    local_bytes = max(panels * (costs.term_bytes or costs.itemsize), band * schedule_for(device).wide * costs.itemsize) + 64
     return tile.group <= device.max_group and local_bytes <= device.local_bytes and not spills
 
 

@@ -2,7 +2,7 @@
 
 from cvcl.dnn.blob import *
 from cvcl.dnn.convolution import *
-from cvcl.dnn.depthwise import *
+from cvcl.dnn.direct import *
 from cvcl.dnn.packing import *
 from cvcl.dnn.patches import *
 from cvcl.dnn.regions import *

@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cvcl.core import checks
-from cvcl.core.matmul import Epilogue, Matrix, product
-from cvcl.core.matmul_tiles import PAIRS, costs_for, cut_for, takes_pairs
+from cvcl.core.matmul import product
+from cvcl.core.matmul_ends import Epilogue, Matrix
+from cvcl.core.matmul_tiles import costs_for, cut_for
 from cvcl.core.numpy_like import NumpyLike
 from cvcl.core.umat import UMat
-from cvcl.dnn import layer, winograd
-from cvcl.dnn.depthwise import depthwise
+from cvcl.dnn import direct, layer, octets, winograd
 from cvcl.dnn.layer import Geometry, Pair
-from cvcl.dnn.pairs import paired_filters, paired_input
 from cvcl.dnn.patches import patch_columns
 from cvcl.engine import types
 from cvcl.engine.array import Image, wrap
@@ -26,8 +25,8 @@ from cvcl.errors import bad, public
 
 __all__ = ["Conv2d", "conv2d"]
 
-# A method is one of these two, or a Winograd tile.
-_PATCHES, _PAIRS = 0, 1
+# A method is one of these, or a Winograd tile. Those above zero transform the weights.
+_DIRECT, _PATCHES, _OCTETS = -1, 0, 1
 _ALGORITHMS = {"auto": _PATCHES, "im2col": _PATCHES, "winograd2": 2, "winograd4": 4}
 
 
@@ -49,7 +48,7 @@ def _methods_for(weight: Value, options: _Options) -> list[int]:
     able = [tile for tile, kernel in winograd.POINTS if dense and kernel == height == width]
     algorithm = checks.choice("algorithm", options.algorithm, {name: repr(name) for name in _ALGORITHMS})
     if algorithm == "auto":
-        return [_PATCHES, *able, *[_PAIRS] * (weight.dtype == types.F16 and takes_pairs(weight.device))]
+        return [_DIRECT, _PATCHES, *able, *[_OCTETS] * octets.can_convolve(weight)]
     if (tile := _ALGORITHMS[algorithm]) and tile not in able:
         kernels = " or ".join(f"{kernel}x{kernel}" for each, kernel in winograd.POINTS if each == tile)
         raise bad("algorithm", algorithm, f"another, as this one needs a {kernels} kernel with stride and dilation 1")
@@ -68,16 +67,18 @@ def _choose(x: Value, weight: Value, options: _Options, kept: bool) -> tuple[Geo
     sides, taps = (groups, filters // groups, count * math.prod(moves.result)), math.prod(kernel)
 
     def time(method: int) -> float:
+        if method == _DIRECT:
+            return 0 if depth == 1 and (groups > 1 or filters < 16) else direct.estimate(x, weight, moves)
         if method == _PATCHES:
             # Converting a patch keeps its load from overlapping the products.
             slower = 1.15 if x.dtype == types.F16 else 1
-            return 0 if depth == 1 else slower * cut_for(device, costs, *sides, depth * taps, gathered=True).time
-        if method == _PAIRS:
+            return slower * cut_for(device, costs, *sides, depth * taps, gathered=True).time
+        if method == _OCTETS:
             if x.dtype != types.F16:
                 return math.inf
-            # The weights are read across their rows, which is slow.
-            words, moved, passes = x.size, x.size // 2 + (not kept) * 2 * weight.size, 2 - kept
-            kernels = cut_for(device, PAIRS, *sides, -(-depth // 2) * taps, gathered=True).time
+            words, passes = max(x.size, weight.size) // depth * -(-depth // 8) * 4, 2 - kept
+            moved = x.size // 2 + words + (not kept) * weight.size
+            kernels = octets.cut(x, filters, moves, groups).time
         else:
             planes = (method + kernel[0] - 1) ** 2
             blocks = count * math.prod(-(-each // method) for each in moves.result)
@@ -92,17 +93,14 @@ def _choose(x: Value, weight: Value, options: _Options, kept: bool) -> tuple[Geo
     return moves, min(methods, key=time)
 
 
-def _transformed(weight: Value, method: int, groups: Any) -> Value:
-    if method == _PAIRS:
-        return paired_filters(weight, int(groups))
-    return winograd.transformed_filter(weight, method, types.F32)
+def _transformed(weight: Value, method: int) -> Value:
+    return octets.as_octets(weight) if method == _OCTETS else winograd.transformed_filter(weight, method, types.F32)
 
 
-def _by_patches(x: Value, a: Matrix, moves: Geometry, groups: int, epilogue: Epilogue, paired: bool = False) -> Value:
-    """`a` has the filters. With `paired`, it and `x` hold pairs of float16."""
-    (count, channels), places = x.shape[:2], math.prod(moves.result)
-    shape = count, a.value.cols * groups if a.transposed else a.value.rows, *moves.result
-    times = partial(product, a, shape=shape, dtype=types.F16 if paired else x.dtype, epilogue=epilogue, paired=paired)
+def _by_patches(x: Value, weight: Value, moves: Geometry, groups: int, epilogue: Epilogue) -> Value:
+    (count, channels), filters, places = x.shape[:2], weight.shape[0], math.prod(moves.result)
+    rows = Matrix(alias(weight, (filters, weight.size // filters)))
+    times = partial(product, rows, shape=(count, filters, *moves.result), dtype=x.dtype, epilogue=epilogue)
     # A 1x1 kernel's patches are the planes themselves, which load faster, if they are large enough to fill tiles.
     if (moves.kernel, moves.stride, moves.padding) == ((1, 1), (1, 1), (0, 0)) and (count == 1 or places >= 512):
         return times(Matrix(alias(x, (count * channels, places))), batches=count * groups, a_batches=groups)
@@ -122,15 +120,13 @@ def _conv(x: Value, weight: Value, bias: Value | None, transformed: Value | None
     options = _Options(*given)
     moves, method = _choose(x, weight, options, kept)
     epilogue, groups = layer.epilogue(bias, weight.shape[0], options.activation), int(options.groups)
-    if method == _PAIRS:
-        columns = Matrix(transformed or _transformed(weight, method, groups), transposed=True)
-        return _by_patches(paired_input(x, groups), columns, moves, groups, epilogue, paired=True)
-    if method != _PATCHES:
-        return _by_winograd(x, transformed or _transformed(weight, method, groups), moves, method, groups, epilogue)
-    if options.algorithm == "auto" and weight.shape[1] == 1 and (groups > 1 or weight.shape[0] < 16):
-        return depthwise(x, weight, moves, epilogue)
-    rows = alias(weight, (weight.shape[0], weight.size // weight.shape[0]))
-    return _by_patches(x, Matrix(rows), moves, groups, epilogue)
+    if method == _OCTETS:
+        return octets.convolved(x, transformed or _transformed(weight, method), moves, groups, epilogue)
+    if method > _PATCHES:
+        return _by_winograd(x, transformed or _transformed(weight, method), moves, method, groups, epilogue)
+    if method == _DIRECT:
+        return direct.direct(x, weight, moves, epilogue)
+    return _by_patches(x, weight, moves, groups, epilogue)
 
 
 @public
@@ -191,8 +187,8 @@ class Conv2d:
         """Return the layer's result: a UMat for a UMat, else an ndarray."""
         shape, is_half = (x.shape, x.dtype.char == "e") if isinstance(x, (NumpyLike, np.ndarray)) else ((), False)
         method = _kept_method(shape, is_half, self._weight._layout.form, self._options)
-        if method != _PATCHES and method not in self._transformed:
-            self._transformed[method] = run(_transformed, (self._weight,), (method, _Options(*self._options).groups))
+        if method > _PATCHES and method not in self._transformed:
+            self._transformed[method] = run(_transformed, (self._weight,), (method,))
         arrays = [self._weight, self._bias, self._transformed.get(method)]
         if not isinstance(x, UMat):
             # Only x decides the kind of the result.

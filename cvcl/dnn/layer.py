@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from cvcl.core import checks
-from cvcl.core.matmul import Epilogue
+from cvcl.core.matmul_ends import Epilogue
 from cvcl.engine import types
 from cvcl.engine.graph import Value
 from cvcl.engine.types import DType

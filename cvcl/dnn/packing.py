@@ -14,16 +14,20 @@ from cvcl.errors import bad, public
 __all__ = ["pack_nc4hw4", "unpack_nc4hw4"]
 
 
-def _moved(function: str, x: Value, shape: tuple[int, ...], channels: int) -> Value:
-    sizes = {"channels": channels, "blocks": -(-channels // 4), "height": x.shape[2]}
+def _moved(function: str, x: Value, shape: tuple[int, ...], **sizes: int) -> Value:
     return gather(f"dnn/packing.cl:{function}", x, shape=shape, dtype=x.dtype, args={**sizes, **divisors(**sizes)})
+
+
+def packed_planes(x: Value, channels: int, height: int, lanes: int) -> Value:
+    """An image of planes one below another, `channels` to a tensor, as pixels of `lanes` planes or zeros."""
+    blocks = -(-channels // lanes)
+    shape = (x.rows // channels * blocks, x.cols, lanes)
+    return _moved("pack_planes", x, shape, channels=channels, blocks=blocks, height=height)
 
 
 def _pack(x: Value) -> Value:
     count, channels, height, width = layer.tensor("x", x, "N, C, H, W", types.ALL)
-    blocks = -(-channels // 4)
-    pixels = _moved("pack_nc4hw4", x, (count * blocks * height, width, 4), channels)
-    return shown_as(pixels, (count, blocks, height, width, 4))
+    return shown_as(packed_planes(x, channels, height, 4), (count, -(-channels // 4), height, width, 4))
 
 
 def _unpack(x: Value, channels: Any) -> Value:
@@ -31,7 +35,7 @@ def _unpack(x: Value, channels: Any) -> Value:
     if last != 4:
         raise bad("x", checks.described(x), "a last axis of 4")
     channels = checks.integer("channels", channels, 4 * blocks - 3, 4 * blocks)
-    return _moved("unpack_nc4hw4", x, (count, channels, height, width), channels)
+    return _moved("unpack_nc4hw4", x, (count, channels, height, width), channels=channels, blocks=blocks, height=height)
 
 
 @public

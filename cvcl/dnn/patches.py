@@ -21,21 +21,25 @@ _COMMON_SIDES = (1, 3, 5, 7, 9, 11)
 _AXES = {"NCHW": "N, C, H, W", "NHWC": "N, H, W, C"}
 
 
-def _patches(function: str, x: Value, shape: tuple[int, ...], moves: Geometry, outside: float, **numbers: Any) -> Value:
+def tap_numbers(x: Value, moves: Geometry) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The macros and args of kernels/dnn/taps.cl."""
     height, width = moves.kernel
     # Unsigned, so that partial sums of an index may wrap.
     macros: dict[str, Any] = {"INDEX_T": types.U32 if x.size < 2**32 else types.U64}
     if height == width and width in _COMMON_SIDES:
         macros |= {"KH": height, "KW": width}
-    args = moves.numbers() | numbers
-    args |= divisors(taps=height * width, kernel_w=width, result_w=moves.result[1], places=math.prod(moves.result))
-    args["outside"] = checks.cast(outside, x.dtype)
+    by = divisors(taps=height * width, kernel_w=width, result_w=moves.result[1], places=math.prod(moves.result))
+    return macros, moves.numbers() | by
+
+
+def _patches(function: str, x: Value, shape: tuple[int, ...], moves: Geometry, outside: float, **numbers: Any) -> Value:
+    macros, args = tap_numbers(x, moves)
     return gather(
         f"dnn/patches.cl:{function}",
         shape=shape,
         dtype=x.dtype,
         macros=macros,
-        args=args,
+        args={**args, **numbers, "outside": checks.cast(outside, x.dtype)},
         tables={"x": x},
         cost=0,
         device=x.device,

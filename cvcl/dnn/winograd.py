@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 from cvcl.core import checks
-from cvcl.core.matmul import PLAIN, Epilogue
+from cvcl.core.matmul_ends import PLAIN, Epilogue
 from cvcl.core.quotient import divisors
 from cvcl.dnn import layer
 from cvcl.dnn.layer import Pair

@@ -275,7 +275,7 @@ class _Writer:
         macros: dict[str, object] = {"RUN": tiling.run, "WARM_UP": tiling.warm_up}
         macros |= {"EDGE_RUNS": tiling.edge_runs, "EDGE_BAND": tiling.schedule.edge_band}
         macros["SPAN"] = 1 if stencils else tiling.schedule.span
-        macros["BAND"] = "ctx->p.grid.band" if stencils or not tiling.schedule.wide else 1
+        macros["BAND"] = "ctx->p.grid.band" if stencils or tiling.gather_band > 1 or not tiling.schedule.wide else 1
         macros["SHIFT(y)"] = f"shift_{tiling.outputs[0]}(ctx, y)" if tiling.peels else 0
         if tiling.reduces:
             sources = self.parts[last].sources

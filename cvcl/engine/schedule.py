@@ -40,8 +40,9 @@ class Schedule:
     global_fence: bool = False
     # NVIDIA's compute capability (90 for 9.0) where kernels may use its instructions, each beside a portable form.
     ptx: int = 0
-    # Rows in a band at the edge of a stencil's image.
+    # Rows in a band at the edge of a stencil's image, and the most where pixels are gathered alone.
     edge_band: int = 2
+    gather_band: int = 8
     # Private and global memory are one, so stages may read and write an image's rows in place of copies.
     flat_memory: bool = False
     # The compiler does well with loops over interleaved channels, or words of them. Otherwise their sources are

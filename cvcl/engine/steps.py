@@ -24,6 +24,8 @@ SCRATCH_BYTES = 1 << 20
 _MAX_TILES = 2**31 - 1
 # What a fast GPU streams in the time of a call.
 _LONG_BYTES = 22 << 20
+# Groups for each compute unit that must remain when a gather's work-items take several rows.
+_BANDED_GROUPS = 64
 _GRID = struct.Struct("10iI4x")
 NO_GRID = bytes(_GRID.size)
 
@@ -76,7 +78,7 @@ class Step:
     def is_long(self, layouts: list[Layout]) -> bool:
         """Whether the kernel, on these arrays, likely takes longer than Python takes to launch it."""
         tiling = self.tiling
-        weight = 3 if tiling.windows or tiling.scattered or tiling.last.kind is Kind.WHOLE else 1
+        weight = 3 if tiling.windows or tiling.scattered else 2 if tiling.last.kind is Kind.WHOLE else 1
         return weight * sum(each.form.nbytes for each in layouts) >= _LONG_BYTES
 
     @cached_property
@@ -113,6 +115,8 @@ class Step:
             band = 1 if tiling.reduces and across > self._max_groups else max(band, tiling.warm_up // 2)
         elif not schedule.wide:
             band = max(stretch // cols, 1)
+        elif tiling.gather_band > 1:
+            band = min(max(across * rows // (height * self.device.compute_units * _BANDED_GROUPS), 1), tiling.gather_band)
         tiles = across * -(-rows // (height * band)) + edge_tiles
         if tiles > _MAX_TILES:
             raise error(f"shape {domain.shape} is too large; the limit is {_MAX_TILES:,} tiles")

@@ -48,6 +48,7 @@ class Tiling:
         self.pointwise = all(stage.kind in (Kind.CONSTANT, Kind.POINT, Kind.REDUCTION) for stage in stages)
         self.scattered = any(stage.kind is Kind.GATHER and not (stage.has_run and stage.reach[0]) for stage in stages)
         self.turned = any(stage.turns for stage in stages)
+        self.roams = self.turned or any(stage.roams for stage in stages)
 
         read = {source for part in parts for source in part.sources}
         images = read | (set() if self.reduces else set(self.outputs))
@@ -137,7 +138,7 @@ class Tiling:
         """The most work-items along a tile's row. Roaming reads want square tiles, and turned ones tall tiles."""
         if not self.scattered:
             return self.group
-        if not self.turned and not any(part.stage and part.stage.roams for part in self.parts):
+        if not self.roams:
             return 4 * self.schedule.gather_width
         return max(self.schedule.gather_width * (1 if self.turned else 4 if self.run < 4 else 2) // 2, 1)
 
@@ -170,6 +171,11 @@ class Tiling:
             if self.warm_up <= 2:
                 return 9
         return max(self.schedule.band, 4 * self.warm_up)
+
+    @property
+    def gather_band(self) -> int:
+        """The rows of a band share the work that depends on the column alone. Roaming reads would lose their tiles."""
+        return self.schedule.gather_band if self.scattered and not (self.roams or self.reduces) else 1
 
     @property
     def warm_up(self) -> int:

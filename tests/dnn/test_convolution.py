@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from support import assert_matches, full
 
 import cvcl as cv
-from cvcl.core import matmul, matmul_tiles
-from cvcl.dnn import convolution, pairs
-from cvcl.engine import dispatch, recipe
+from cvcl.core import matmul_tiles
+from cvcl.dnn import convolution, direct, octets
+from cvcl.engine import dispatch, recipe, schedule
 from cvcl.runtime import selection
 
 
@@ -40,6 +40,29 @@ def test_conv2d_matches_numpy(rng, x_shape, weight_shape, options, algorithm):
     assert_matches(result, reference.conv2d(*arrays, **options), max_diff=5e-5)
 
 
+@pytest.fixture
+def only_by(monkeypatch):
+    """Forces a method, whatever the estimates say."""
+    monkeypatch.setattr(dispatch, "recipe_for", recipe.Recipe)
+    monkeypatch.setattr(dispatch, "_shortcuts", {})
+    return lambda method: monkeypatch.setattr(convolution, "_methods_for", lambda *_: [method])
+
+
+@pytest.mark.parametrize(
+    ("x_shape", "weight_shape", "options"),
+    [
+        ((3, 8, 29, 31), (16, 4, 3, 3), {"padding": 1, "groups": 2, "activation": "relu"}),
+        ((4, 3, 45, 41), (6, 3, 5, 2), {"padding": (2, 0), "stride": 2, "dilation": (1, 2)}),
+        ((2, 10, 9, 11), (4, 5, 3, 3), {"padding": 2, "stride": 3, "groups": 2}),
+    ],
+)
+def test_narrow_groups_without_a_product(rng, monkeypatch, only_by, x_shape, weight_shape, options):
+    only_by(convolution._DIRECT)
+    monkeypatch.setattr(direct, "_ITEMS_A_UNIT", 1)
+    arrays = tensors(rng, x_shape, weight_shape)
+    assert_matches(cv.dnn.conv2d(*arrays, **options), reference.conv2d(*arrays, **options), max_diff=5e-5)
+
+
 @pytest.mark.parametrize(("tile", "kernel"), [(2, 3), (4, 3), (4, 5)])
 @pytest.mark.parametrize(("size", "padding", "groups"), [((8, 8), 1, 1), ((11, 13), (0, 3), 2), ((5, 5), 0, 1)])
 def test_winograd_matches_numpy(rng, tile, kernel, size, padding, groups):
@@ -67,27 +90,17 @@ def test_float16_is_rounded_only_once(rng, algorithm, groups):
     assert_matches(result, reference.conv2d(*arrays, padding=1, groups=groups), max_diff=1e-4, rtol=2**-10)
 
 
-@pytest.mark.parametrize(("shape", "groups"), [((2, 6, 5, 7), 1), ((4, 6, 5, 7), 2), ((3, 3, 1, 1), 3)])
-def test_channels_are_paired_within_their_groups(random_image, shape, groups):
+@pytest.mark.parametrize(("shape", "groups"), [((2, 16, 5, 7), 1), ((4, 22, 5, 7), 2), ((3, 3, 1, 1), 3)])
+def test_octets_hold_channels_of_one_group(random_image, shape, groups):
     bits = random_image(shape, np.uint16)
-
-    def joined(blocks):
-        """Pairs along the third axis of five."""
-        even = np.pad(blocks.astype(np.uint32), [(0, 0), (0, 0), (0, blocks.shape[2] % 2), (0, 0), (0, 0)])
-        return even[:, :, ::2] | even[:, :, 1::2] << 16
-
-    def words(build):
-        return dispatch.run(build, (bits.view(np.float16),), (groups,)).view(np.uint32)
-
-    x = joined(bits.reshape(shape[0], groups, -1, *shape[2:]))
-    assert_matches(words(pairs.paired_input), x.reshape(shape[0], -1, *shape[2:]))
-    filters = np.moveaxis(joined(bits.reshape(groups, -1, *shape[1:])), 1, -1)
-    assert_matches(words(pairs.paired_filters), filters.reshape(-1, shape[0] // groups))
+    planes = bits.reshape(shape[0] * groups, shape[1] // groups, -1)
+    whole = np.pad(planes, [(0, 0), (0, -planes.shape[1] % 8), (0, 0)]).reshape(-1, 8, planes.shape[2])
+    assert_matches(dispatch.run(octets.as_octets, (bits.view(np.float16),), (groups,)), whole.transpose(0, 2, 1))
 
 
 @pytest.fixture
 def matrix_units():
-    if not matmul_tiles.takes_pairs(selection.current()):
+    if schedule.schedule_for(selection.current()).ptx < 80:
         pytest.skip("needs an NVIDIA GPU with matrix units")
 
 
@@ -97,14 +110,13 @@ def matrix_units():
         ((3, 16, 12, 12), (140, 16, 3, 3), {"padding": 1, "activation": "relu"}, 1),
         ((2, 14, 15, 13), (10, 7, 5, 3), {"padding": 2, "stride": (2, 1), "groups": 2}, 2),
         ((1, 70, 9, 11), (33, 70, 1, 1), {}, 1),
+        ((5, 200, 7, 9), (24, 200, 3, 2), {"padding": (3, 0), "dilation": (2, 1)}, 3),
     ],
 )
-@pytest.mark.parametrize("tile", matmul_tiles.PAIRS.tiles, ids=lambda each: "x".join(map(str, each[:6])))
-def test_every_tile_for_float16_pairs(rng, monkeypatch, matrix_units, tile, x_shape, weight_shape, options, parts):
-    monkeypatch.setattr(dispatch, "recipe_for", recipe.Recipe)
-    monkeypatch.setattr(dispatch, "_shortcuts", {})
-    monkeypatch.setattr(convolution, "_methods_for", lambda *_: [convolution._PAIRS])
-    monkeypatch.setattr(matmul, "cut_for", lambda *_: matmul_tiles.Cut(tile, parts, 0))
+@pytest.mark.parametrize("tile", matmul_tiles.OCTETS.tiles, ids=lambda each: "x".join(map(str, each[:6])))
+def test_every_tile_for_octets(rng, monkeypatch, matrix_units, only_by, tile, x_shape, weight_shape, options, parts):
+    only_by(convolution._OCTETS)
+    monkeypatch.setattr(octets, "cut_for", lambda *_: matmul_tiles.Cut(tile, parts, 0))
     arrays = tensors(rng, x_shape, weight_shape, np.float16)
     assert_matches(cv.dnn.conv2d(*arrays, **options), reference.conv2d(*arrays, **options), max_diff=1e-4, rtol=2**-10)
 
@@ -114,7 +126,7 @@ def test_large_float16_layers_use_matrix_units(rng, matrix_units):
     layer, expected = cv.dnn.Conv2d(weight, bias, padding=1), reference.conv2d(x, weight, bias, padding=1)
     with cv.profile() as profile:
         assert_matches(layer(x), expected, max_diff=1e-4, rtol=2**-10)
-    assert any("channel_pairs" in each.stages for each in profile.launches)
+    assert any("octets" in each.stages for each in profile.launches)
     # A float32 input keeps its bits.
     x = x.astype(np.float32) * np.float32(1.0003)
     assert_matches(layer(x), reference.conv2d(x, weight, bias, padding=1), max_diff=2e-4)

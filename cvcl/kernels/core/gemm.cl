@@ -1,29 +1,7 @@
 // Batches of matrix products. A work-group computes BM by BN results, BK terms at a time, and a work-item TM by TN of
 // them. With SLICES, that many work-items share each block's terms.
 #include "engine/cache.h"
-#include "core/quotient.h"
-#include "core/epilogue.cl"
-
-// Stores STORE_N neighbours of a row, or on a CPU as many as are left.
-// Each `width` columns are one image of the result, `image_step` after the last.
-INLINE void FN(emit)(CTX, int batch, int m, int n, WORK_T *sums)
-{
-    if (m >= ARG(m) || n >= ARG(n)) return;
-    EACH(i, STORE_N) {
-#if SCALED
-        sums[i] *= ARG(alpha);
-#endif
-#ifdef ADDEND
-        WORK_T addend;
-        const int column = MIN(n + i, ARG(n) - 1);
-        ADDEND(C_TRANSPOSED ? m : column, C_TRANSPOSED ? column : m, &addend);
-        sums[i] = FMA(WORK_T, ARG(beta), addend, sums[i]);
-#endif
-    }
-    const int image = FOLDED ? QUOTIENT(n, ARG(by_width)) : 0;
-    const long at = ((long)batch * ARG(m) + m) * ARG(width) + (n - image * ARG(width)) + image * ARG(image_step);
-    FN(finish)(ctx, sums, (uint)batch % ARG(a_batches) * ARG(m) + m, at, LOOPS && !FOLDED ? ARG(n) - n : STORE_N);
-}
+#include "core/gemm_emit.cl"
 
 #ifdef USE_gemm_total
 // Adds up the parts of a product that was split along k.
@@ -167,8 +145,7 @@ __attribute__((vec_type_hint(VECTOR_T))) KERNEL
 #define DOWN (BM / TM)
 #define ACROSS (BN / TN)
 #define GROUP (DOWN * ACROSS * SLICES)
-// With PAIRED, the bits of a factor are two float16s, and a term is the sum of their two products.
-// NVIDIA's matrix instruction takes four terms at once, one from each of four neighbours in a row of work-items.
+// NVIDIA's float64 matrix instruction takes four terms at once, one from each of four neighbours in a row of work-items.
 #define LANES (MATRIX_UNITS ? 4 : MIN(ACROSS, 8))
 #define SHARERS (MATRIX_UNITS ? 4 : 1)
 #define K_STRIDE (SLICES * SHARERS)
@@ -206,18 +183,10 @@ __attribute__((vec_type_hint(VECTOR_T))) KERNEL
 #define COLUMN_OF(j) ((j) * (ACROSS * VN))
 
 // The instruction gives a work-item the sums of its own column of factors and of a neighbour's.
-#if !MATRIX_UNITS
-#define RIGHT_T VECTOR_T
-#elif PAIRED
-#define RIGHT_T float2
-#define MULTIPLY "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32"
-#define SUM "+f"
-#define FACTOR(word) "r"(as_uint(word))
-#else
+#if MATRIX_UNITS
 #define RIGHT_T double
-#define MULTIPLY "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64"
-#define SUM "+d"
-#define FACTOR(value) "d"(value)
+#else
+#define RIGHT_T VECTOR_T
 #endif
 
 // A work-item's factors of one term.
@@ -239,11 +208,10 @@ INLINE void FN(accumulate)(const FN(Factors) *in, VECTOR_T sums[TM][TN / VN])
 {
 #if MATRIX_UNITS
     EACH(i, TM / 2) EACH(j, TN / VN) {
-        union { VECTOR_T row[2]; WORK_T at[2][2][VN / 2]; } c = {{sums[2 * i][j], sums[2 * i + 1][j]}};
-        const union { RIGHT_T all; WORK_T at[VN / 2]; } right = {in->right[j]};
-        EACH(h, VN / 2) asm volatile(MULTIPLY " {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-            : SUM(c.at[0][0][h]), SUM(c.at[0][1][h]), SUM(c.at[1][0][h]), SUM(c.at[1][1][h])
-            : FACTOR(in->left[2 * i]), FACTOR(in->left[2 * i + 1]), FACTOR(right.at[h]));
+        union { double2 row[2]; double at[4]; } c = {{sums[2 * i][j], sums[2 * i + 1][j]}};
+        asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+            : "+d"(c.at[0]), "+d"(c.at[1]), "+d"(c.at[2]), "+d"(c.at[3])
+            : "d"(in->left[2 * i]), "d"(in->left[2 * i + 1]), "d"(in->right[j]));
         sums[2 * i][j] = c.row[0], sums[2 * i + 1][j] = c.row[1];
     }
 #else
@@ -265,14 +233,13 @@ KERNEL
     const int row = place / LANES % DOWN * VM, column = (place / (LANES * DOWN) * LANES + place % LANES) * VN;
     const int first_term = (slice * SHARERS + place % SHARERS) * TOGETHER;
     const int right_column = MATRIX_UNITS ? (column & -4 * VN) + place / 4 % 8 * (VN / 2) : column;
-    const int tile = get_group_id(0), strip = QUOTIENT(tile, ARG(by_down)), layer = QUOTIENT(strip, ARG(by_across));
-    const int m0 = (tile - strip * ARG(down)) * BM, n0 = (strip - layer * ARG(across)) * BN;
-    const int part = QUOTIENT(layer, ARG(by_batches)), batch = layer - part * ARG(batches);
+    const FN(Share) share = FN(share)(ctx);
+    const int m0 = share.m0, n0 = share.n0, layer = share.layer, batch = share.batch;
     const int a_top = (uint)batch % ARG(a_batches) * (A_TRANSPOSED ? ARG(k) : ARG(m));
     const int b_top = batch * (B_TRANSPOSED ? ARG(n) : ARG(k));
 
     // The incomplete panel comes first, so that the loop needs no tests.
-    const int first_k = part * ARG(part_k), end_k = min(first_k + ARG(part_k), ARG(k));
+    const int first_k = share.first_k, end_k = share.end_k;
     int k0 = first_k - ((first_k - end_k) & (BK - 1));
     WORK_T held_a[BM * BK / GROUP], held_b[BN * BK / GROUP];
 #define FETCH(aligned, partial) \

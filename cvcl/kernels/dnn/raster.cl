@@ -14,6 +14,9 @@ typedef struct {
 
 #if !LOOPS
 #define ITEMS (TILE / GROUP)
+#define WORDS (ITEMS * BYTES(DST_T) / 16)
+#define WORD_SPOT(i, stride) \
+    FN(spot)(&region, region.write_shift, region.stride, ((i) * GROUP + (int)get_local_id(0)) * (16 / BYTES(DST_T)))
 #define INSIDE(spot) (((limits - (spot).fields) & guards) == guards)
 
 // An element's offset in memory, its slot in local memory, and its coordinates in the tile with a bit between them.
@@ -93,6 +96,25 @@ KERNEL
         limits |= (left[axis] - 1) << (region.write_shift[axis] + axis);
     }
     limits |= guards;
+
+#if SAME_TYPE && !TURNS
+    // Unbroken lines that start and end on 16-byte words move as such.
+    const long starts = (size_t)from | (size_t)to;
+    long steps = left[0] | 1 << region.bits[0];
+    EACH(axis, 2) steps |= region.src_stride[axis + 1] | region.dst_stride[axis + 1];
+    if (region.src_stride[0] == 1 && region.dst_stride[0] == 1 && (starts | steps * BYTES(DST_T)) % 16 == 0) {
+        uint4 words[WORDS];
+        EACH(i, WORDS) {
+            const FN(Spot) spot = WORD_SPOT(i, src_stride);
+            if (INSIDE(spot)) words[i] = *(__global const uint4 *)(from + (OFFSET_T)spot.offset);
+        }
+        EACH(i, WORDS) {
+            const FN(Spot) spot = WORD_SPOT(i, dst_stride);
+            if (INSIDE(spot)) *(__global uint4 *)(to + (OFFSET_T)spot.offset) = words[i];
+        }
+        return;
+    }
+#endif
 
     FN(Spot) spots[ITEMS];
     STORED(S0_T) held[ITEMS];

@@ -1,8 +1,10 @@
-// Convolution, or with TRANSPOSED its transpose, where each plane of the result reads one plane of the input.
-// A work-item computes BLOCK_H by STORE_N results.
+// Convolution, or with TRANSPOSED its transpose, where each plane of the result reads DEPTH planes of the input: few.
+// A work-item computes BLOCK_H by STORE_N results of FILTERS planes.
 #include "core/quotient.h"
 #define WORK_T float
 #include "core/epilogue.cl"
+
+#define BLOCK (BLOCK_H * STORE_N)
 
 INLINE float FN(pixel)(CTX, __global const STORED(X_T) *plane, int y, int x)
 {
@@ -32,10 +34,10 @@ INLINE void FN(add_row)(const float *pixels, __global const STORED(WEIGHT_T) *we
         sums[j] = FMA(float, UNPACK(WEIGHT_T, weights[TAP(W, j, u)]), pixels[u], sums[j]);
 }
 
-INLINE void FN(block)(CTX, __global const STORED(X_T) *plane, int channel, int top, int left, float *sums)
+INLINE void FN(block)(CTX, __global const STORED(X_T) *plane, long filter, int top, int left, float *sums)
 {
     const int y = ORIGIN(H, top, ARG(padding_h)), x = ORIGIN(W, left, ARG(padding_w));
-    __global const STORED(WEIGHT_T) *weights = TABLE(weight) + (long)channel * (KH * KW);
+    __global const STORED(WEIGHT_T) *weights = TABLE(weight) + filter * (KH * KW);
     // A tall kernel's rows stay a loop, which keeps its code and its registers few.
 #if KH > 8
     PRAGMA(unroll 1)
@@ -45,7 +47,8 @@ INLINE void FN(block)(CTX, __global const STORED(X_T) *plane, int channel, int t
     for (int v = 0; v < EXTENT(H, BLOCK_H); v++) {
         float pixels[EXTENT(W, STORE_N)];
         EACH(u, EXTENT(W, STORE_N)) pixels[u] = FN(pixel)(ctx, plane, y + v, x + u);
-        EACH(i, BLOCK_H) if (MEETS(H, i, v)) FN(add_row)(pixels, weights + TAP(H, i, v) * KW, sums + i * STORE_N);
+        EACH(f, FILTERS) EACH(i, BLOCK_H) if (MEETS(H, i, v))
+            FN(add_row)(pixels, weights + (f * DEPTH * KH + TAP(H, i, v)) * KW, sums + f * BLOCK + i * STORE_N);
     }
 }
 #else
@@ -61,10 +64,10 @@ INLINE void FN(block)(CTX, __global const STORED(X_T) *plane, int channel, int t
          tap++, at += ARG(dilation_##A))
 #endif
 
-INLINE void FN(block)(CTX, __global const STORED(X_T) *plane, int channel, int top, int left, float *sum)
+INLINE void FN(block)(CTX, __global const STORED(X_T) *plane, long filter, int top, int left, float *sum)
 {
     FOR_TAPS(a, y, top, h) FOR_TAPS(b, x, left, w) {
-        const float weight = UNPACK(WEIGHT_T, TABLE(weight)[((long)channel * ARG(kernel_h) + a) * ARG(kernel_w) + b]);
+        const float weight = UNPACK(WEIGHT_T, TABLE(weight)[(filter * ARG(kernel_h) + a) * ARG(kernel_w) + b]);
         *sum = FMA(float, weight, FN(pixel)(ctx, plane, y, x), *sum);
     }
 }
@@ -75,16 +78,17 @@ KERNEL
     CONTEXT;
     const int item = get_global_id(0);
     if (item >= ARG(count)) return;
-    const int strip = QUOTIENT(item, ARG(by_across)), plane = QUOTIENT(strip, ARG(by_down));
-    const int top = (strip - plane * ARG(down)) * BLOCK_H, left = (item - strip * ARG(across)) * STORE_N;
-    const int channel = plane - QUOTIENT(plane, ARG(by_channels)) * ARG(channels);
-    const long first = (long)QUOTIENT(plane, ARG(by_multiplier)) * ARG(image_h) * ARG(image_w);
+    const int strip = QUOTIENT(item, ARG(by_across)), layer = QUOTIENT(strip, ARG(by_down));
+    const int top = (strip - layer * ARG(down)) * BLOCK_H, left = (item - strip * ARG(across)) * STORE_N;
+    const int plane = layer * FILTERS, channel = plane - QUOTIENT(plane, ARG(by_channels)) * ARG(channels);
+    const long area = (long)ARG(image_h) * ARG(image_w), first = (long)QUOTIENT(plane, ARG(by_multiplier)) * DEPTH;
 
-    float sums[BLOCK_H * STORE_N];
-    EACH(i, BLOCK_H * STORE_N) sums[i] = 0;
-    FN(block)(ctx, TABLE(x) + first, channel, top, left, sums);
-    EACH(i, BLOCK_H) if (top + i < ARG(result_h)) {
-        const long at = ((long)plane * ARG(result_h) + top + i) * ARG(result_w) + left;
-        FN(finish)(ctx, sums + i * STORE_N, channel, at, ARG(result_w) - left);
+    float sums[FILTERS * BLOCK];
+    EACH(i, FILTERS * BLOCK) sums[i] = 0;
+    PRAGMA(unroll 1) for (int c = 0; c < DEPTH; c++)
+        FN(block)(ctx, TABLE(x) + (first + c) * area, (long)channel * DEPTH + c, top, left, sums);
+    EACH(f, FILTERS) EACH(i, BLOCK_H) if (top + i < ARG(result_h)) {
+        const long at = ((long)(plane + f) * ARG(result_h) + top + i) * ARG(result_w) + left;
+        FN(finish)(ctx, sums + f * BLOCK + i * STORE_N, channel + f, at, ARG(result_w) - left);
     }
 }
