@@ -1,7 +1,8 @@
 """Fourier transforms along one axis, of any length, as chains of kernels.
 
-A line that fits local memory takes one kernel. A longer one takes a kernel for each of a few factors of its length. A
-length with a large prime factor becomes a convolution of a convenient length (Bluestein's method).
+A line that fits local memory takes one kernel. A longer one takes a kernel for each of a few factors of its length. Large
+prime factors become a convolution of a convenient length (Bluestein's method): within one of those kernels if that
+fits, and otherwise of the whole line.
 """
 
 import bisect
@@ -65,17 +66,23 @@ def smooth_from(length: int) -> list[int]:
     return smooth_lengths()[bisect.bisect_left(smooth_lengths(), length) :]
 
 
+def _primes(kernel: LaneKernel | GroupKernel, length: int) -> tuple[list[int], int]:
+    """The prime factors that the kernel has butterflies for, largest first, and the product of the others."""
+    primes = []
+    for prime in reversed(kernel.primes):
+        while length % prime == 0:
+            primes.append(prime)
+            length //= prime
+    return primes, length
+
+
 def _factors(kernel: LaneKernel | GroupKernel, length: int, columns: bool) -> list[int] | None:
     """Lengths that fit the kernel and multiply to `length`: few, and alike unless the kernel prefers others.
 
     None if a prime is too large.
     """
-    primes, rest = [], length
-    for prime in reversed(kernel.primes):
-        while rest % prime == 0:
-            primes.append(prime)
-            rest //= prime
-    if rest > 1:
+    primes, rough = _primes(kernel, length)
+    if rough > 1:
         return None
     if kernel.fits(length, columns):
         return [length]
@@ -97,6 +104,23 @@ def _padded_length(length: int) -> int:
     return min(odd << (-(-least // odd) - 1).bit_length() for odd in (1, 3, 5, 9))
 
 
+def _convolution(reader: Reader, writer: Writer, length: int, parts: int) -> tuple[Reader, Writer, NDArray[Any]]:
+    """The ends and the response that make a convolution transform `parts` pieces of this length.
+
+    As in a line's first step, pieces are read interleaved and written one after the other.
+    """
+    padded, chirp = _padded_length(length), roots(np.arange(length, dtype=np.int64) ** 2, 2 * length)
+    taps = np.zeros(padded, np.complex128)
+    taps[:length] = chirp.conj()
+    taps[padded - length + 1 :] = taps[length - 1 : 0 : -1]
+    before, after = np.repeat(chirp, parts), np.tile(chirp, parts)
+    reader = replace(reader, weights=before if reader.weights is None else before * reader.weights)
+    after = after if writer.weights is None else after * writer.weights
+    # The way back is a forward transform between two conjugations.
+    writer = replace(writer, weights=after.conj(), conjugate=not writer.conjugate)
+    return reader, writer, np.fft.fft(taps).conj() / padded
+
+
 def transformed(
     reader: Reader, writer: Writer, length: int, lines: int, columns: bool = False, count: int = 0, kept: int = 0
 ) -> Any:
@@ -108,26 +132,23 @@ def transformed(
     like = reader.source.value if isinstance(reader.source, Strips) else reader.source
     kernel = kernel_for(like.device, like.dtype)
     job = _Job(kernel, lines, columns)
-    if _factors(kernel, length, columns):
-        return job.chain(reader, writer, length, count, kept)
+    if factors := _factors(kernel, length, columns):
+        return job.chain(reader, writer, factors, count, kept)
+    padded, rough = _padded_length(length), _primes(kernel, length)[1]
+    if kernel.convolves(padded, columns):
+        return job.chain(reader, writer, [length], count, kept)
+    if 1 < rough < length and kernel.convolves(_padded_length(rough), True):
+        if factors := _factors(kernel, length // rough, True):
+            return job.chain(reader, writer, [rough, *factors], count, kept)
 
-    padded = _padded_length(length)
     limit = min(MAX_EXTENT, like.device.max_buffer) // (2 * like.dtype.itemsize)
     if padded > limit:
         raise error(f"a length of {length:,} has a large prime factor and needs {padded:,}; the limit is {limit:,}")
-    chirp = roots(np.arange(length, dtype=np.int64) ** 2, 2 * length)
-    taps = np.zeros(padded, np.complex128)
-    taps[:length] = chirp.conj()
-    taps[padded - length + 1 :] = taps[length - 1 : 0 : -1]
-    # The way back is a forward transform between two conjugations.
-    response = np.fft.fft(taps).conj() / padded
-    reader = replace(reader, weights=chirp if reader.weights is None else chirp * reader.weights)
-    weights = chirp if writer.weights is None else chirp * writer.weights
-    writer = replace(writer, weights=weights.conj(), conjugate=not writer.conjugate)
-    if kernel.convolves(padded, columns):
-        return job.step(reader, writer, padded, padded, 1, count, kept, response)
-    spectrum = job.chain(reader, job.between(padded), padded, count, padded)
-    return job.chain(Reader("buffer", spectrum, True, response), writer, padded, padded, kept)
+    reader, writer, response = _convolution(reader, writer, length, 1)
+    factors = _factors(kernel, padded, columns)
+    assert factors
+    spectrum = job.chain(reader, job.between(padded), factors, count, padded)
+    return job.chain(Reader("buffer", spectrum, True, response), writer, factors, padded, kept)
 
 
 @dataclass(frozen=True)
@@ -139,31 +160,23 @@ class _Job:
     def between(self, length: int) -> Writer:
         return Writer("complex", (length, self.lines) if self.columns else (self.lines, length), between=True)
 
-    def chain(self, reader: Reader, writer: Writer, length: int, count: int, kept: int) -> Any:
-        """Transform lines of `count` elements padded with zeros to `length`, and write the first `kept`."""
-        factors = _factors(self.kernel, length, self.columns)
-        assert factors
-        done = 1
+    def chain(self, reader: Reader, writer: Writer, factors: list[int], count: int, kept: int) -> Any:
+        """Transform lines of `count` elements padded with zeros to the factors' product, and write the first `kept`."""
+        length, done = math.prod(factors), 1
         for factor in factors[:-1]:
             reader = Reader("buffer", self.step(reader, self.between(length), length, factor, done, count, length))
             done, count = done * factor, length
         return self.step(reader, writer, length, factors[-1], done, count, kept)
 
-    def step(
-        self,
-        reader: Reader,
-        writer: Writer,
-        length: int,
-        factor: int,
-        done: int,
-        count: int,
-        kept: int,
-        response: NDArray[Any] | None = None,
-    ) -> Any:
-        """One kernel: the step of `factor` after steps that multiply to `done`; with `response`, a convolution."""
+    def step(self, reader: Reader, writer: Writer, length: int, factor: int, done: int, count: int, kept: int) -> Any:
+        """One kernel: the step of `factor` after steps that multiply to `done`. Only a first step may be rough."""
         dtype, parts, source = self.kernel.dtype, length // factor, reader.source
+        response, span = None, factor
+        if _primes(self.kernel, factor)[1] > 1:
+            reader, writer, response = _convolution(reader, writer, factor, parts)
+            span = len(response)
         across, turning = self.columns or parts > 1, parts > 1 and done == 1 and not self.columns
-        setup = self.kernel.setup(factor, across, response is not None, isinstance(source, Strips), turning)
+        setup = self.kernel.setup(span, across, response is not None, isinstance(source, Strips), turning)
         named = {"before": reader.weights, "after": writer.weights, "filter": response}
         if done > 1:
             named["coarse"] = roots(np.arange(0, done * factor, 1 << _FINE_BITS), done * factor)
@@ -189,11 +202,11 @@ class _Job:
             shape = (-(-cols // strip), step, 2) if strip else (rows, cols, 2)
 
         macros = setup.macros | {f"READ_{reader.name}": 1, f"WRITE_{writer.name}": 1, "FINE_BITS": _FINE_BITS}
-        macros |= {"COLUMNS": self.columns, "SPLIT": parts > 1, "PADDED": count < length, "CUT": kept < length}
+        macros |= {"COLUMNS": self.columns, "SPLIT": parts > 1, "PADDED": count < span * parts, "CUT": kept < length}
         macros |= {"HELD_STRIP": held.strip, "DST_STRIP": strip}
         macros["INDEX_T"] = "int" if max(math.prod(shape), held.value.size) < 2**31 else "long"
         args = setup.args | {"lines": self.lines, "parts": parts, "done": done, "count": count, "kept": kept}
-        args |= {"height": held.rows, "held_step": held.step, "dst_step": step}
+        args |= {"factor": factor, "height": held.rows, "held_step": held.step, "dst_step": step}
         args["sign"] = dtype.type(-1 if reader.conjugate else 1)
         args["gain"] = np.array([writer.gain, -writer.gain if writer.conjugate else writer.gain], dtype)
         value = whole(

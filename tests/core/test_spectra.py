@@ -145,6 +145,30 @@ def test_split_lines_on_a_cpu(rng, monkeypatch, shape):
         check_dft(noise(rng, shape, cn), flags)
 
 
+@pytest.mark.parametrize("shape", [(35, 37 * 48), (41 * 30, 38), full((3, 37 * 35)), full((37 * 41 * 3, 5))])
+def test_split_lines_with_a_large_prime_factor(rng, monkeypatch, shape):
+    small = (
+        fft_kernels.GroupKernel(np.dtype("f4"), min(selection.current().max_group, 256), 8192)
+        if schedule_for(selection.current()).wide
+        else fft_kernels.LaneKernel(np.dtype("f4"), 16384)
+    )
+    monkeypatch.setattr(fft, "kernel_for", lambda *_: small)
+    for cn, flags in WAYS:
+        check_dft(noise(rng, shape, cn), flags)
+    check_dft(noise(rng, shape), 0, nonzeroRows=2)
+    src, (down, along) = noise(rng, shape), map(cosine_matrix, shape)
+    assert_close(cv.dct(src), down @ src @ along.T)
+    assert_close(cv.idct(src), down.T @ src @ along)
+
+
+def test_a_long_line_with_a_large_prime_factor_is_not_padded(rng):
+    src = noise(rng, (1, 131 * 256), 2)
+    with cv.profile() as profile:
+        result = cv.dft(src)
+    assert len(profile.launches) <= 3
+    assert relative_error(as_complex(result), np.fft.fft(as_complex(src))) < 5e-7
+
+
 @pytest.mark.parametrize("shape", [(240, 320), (256, 256), (127, 251), full((1080, 1920)), full((1009, 2003))])
 @pytest.mark.parametrize("cn", [1, 2])
 def test_error_is_within_twice_cv2s(rng, shape, cn):

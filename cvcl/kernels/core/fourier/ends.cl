@@ -134,12 +134,12 @@ INLINE void put_aligned(CTX, int b, int p, const int n, Pair value, Real lent)
 // and takes `parts` interleaved pieces of each line, after steps whose lengths multiply to `done`.
 typedef struct { int b, part, phase, first; } Piece;
 
-INLINE Piece piece_of(CTX, uint index, int length)
+INLINE Piece piece_of(CTX, uint index)
 {
 #if SPLIT
     const uint b = COLUMNS ? index % ARG(lines) : index / ARG(parts);
     const uint part = COLUMNS ? index / ARG(lines) : index % ARG(parts), phase = part % ARG(done);
-    return (Piece){b, part, phase, (part - phase) * length + phase};
+    return (Piece){b, part, phase, (part - phase) * ARG(factor) + phase};
 #else
     return (Piece){index, 0, 0, 0};
 #endif
@@ -177,6 +177,10 @@ INLINE void store(CTX, Piece piece, int i, Pair value)
 {
     const int p = WRITTEN_AT(piece, i);
     if (CUT && p >= ARG(kept)) return;
+#ifdef FILTER_T
+    // A convolution is longer than the piece that it transforms.
+    if (i >= ARG(factor)) return;
+#endif
 #ifdef AFTER_T
     value = product(value, PAIRS(after)[p]);
 #endif

@@ -82,7 +82,7 @@ KERNEL
     __local Shared *line = shared + (SLOTS == 1 ? 0 : ACROSS ? member : member * SPACED(LENGTH));
     const uint index = (uint)get_group_id(0) / SHARERS * TILE + member, pieces = ARG(lines) * ARG(parts);
     const uint parity = get_group_id(0) % SHARERS;
-    const Piece piece = piece_of(ctx, min(index, pieces - 1), LENGTH * SHARERS);
+    const Piece piece = piece_of(ctx, min(index, pieces - 1));
 
     Complex v[HELD_VALUES];
 #ifdef READS_PAIRS

@@ -55,7 +55,7 @@ KERNEL
     const int last = ARG(lines) * ARG(parts) - 1;
     // Lanes past the last line repeat it, and write the same values again.
     Piece pieces[LANES];
-    for (int lane = 0; lane < LANES; lane++) pieces[lane] = piece_of(ctx, MIN(first + lane, last), length);
+    for (int lane = 0; lane < LANES; lane++) pieces[lane] = piece_of(ctx, MIN(first + lane, last));
     const bool side_by_side = NEIGHBOUR(pieces[LANES - 1]) - NEIGHBOUR(pieces[0]) == LANES - 1;
     Lanes tile[2][LANES], *const re = tile[0], *const im = tile[1];
 
@@ -88,7 +88,7 @@ KERNEL
 
 #undef BY_ELEMENTS
 #define BY_ELEMENTS (COLUMNS || LATER_STEP)
-    const int wanted = SPLIT ? length : ARG(kept);
+    const int wanted = SPLIT ? ARG(factor) : ARG(kept);
     for (int start = 0; start < wanted; start += LANES) {
         const int count = MIN(LANES, wanted - start);
         for (int k = 0; k < count; k++) {
