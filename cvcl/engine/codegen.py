@@ -24,6 +24,13 @@ def needs_fp64(source: str) -> bool:
     return bool(_DOUBLE.search(source))
 
 
+def argument_bytes(stages: Iterable[Stage], ranks: Iterable[int]) -> int:
+    """The most that a kernel's arguments take: see `_Writer._context`. `ranks` are those of its arrays in memory."""
+    grid, pointer, view, axis, size = 48, 8, 40, 16, 8
+    arrays = sum(pointer + view + axis * max(rank - 1, 0) for rank in ranks)
+    return grid + pointer + arrays + sum(size + stage.args_bytes for stage in stages)
+
+
 def generate(tiling: Tiling, choices: int = 0) -> str:
     """Return the source of the kernel `run`.
 

@@ -86,6 +86,12 @@ class Stage:
     rereads: int = 1
 
     @cached_property
+    def args_bytes(self) -> int:
+        """The length of its values' `block`."""
+        members = [(name, np.float32 if kind.char == "e" else kind, (count or 1,)) for name, kind, count in self.fields]
+        return -(-np.dtype(members, align=True).itemsize // 8) * 8
+
+    @cached_property
     def as_written(self) -> Stage:
         """This stage less what only the split depends on, so that kernels with the same text are one."""
         return _stage(*(getattr(self, each.name) for each in dataclasses.fields(self) if each.name not in _SPLIT_ONLY))

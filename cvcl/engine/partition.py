@@ -9,6 +9,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from cvcl.engine.codegen import argument_bytes
 from cvcl.engine.graph import Kind, Stage, copy_stage
 from cvcl.engine.layout import Access
 
@@ -17,7 +18,7 @@ STORE_COST = 20
 # One kernel's share of registers, build time and argument space (1024 bytes at the least, by the specification).
 MAX_STAGES = 40
 MAX_STENCILS = 3
-MAX_ARGUMENT_BYTES = 900
+MAX_ARGUMENT_BYTES = 1024
 
 
 class Item(NamedTuple):
@@ -142,10 +143,10 @@ class Partition:
 
     def _fits(self, group: Group) -> bool:
         stages = [stage for index in group.members if (stage := self.items[index].stage)]
-        numbers = sum(8 * max(count, 1) for stage in stages for _, _, count in stage.fields)
-        views = 48 * (len(group.near | group.far) + len(group.outputs))
+        held = (*group.near | group.far, *group.outputs)
+        size = argument_bytes(stages, [self.items[index].access.rank for index in held])
         stencils = sum(stage.kind is Kind.STENCIL for stage in stages)
-        return len(stages) <= MAX_STAGES and stencils <= MAX_STENCILS and numbers + views <= MAX_ARGUMENT_BYTES
+        return len(stages) <= MAX_STAGES and stencils <= MAX_STENCILS and size <= MAX_ARGUMENT_BYTES
 
     def _limit_kernel_size(self) -> None:
         for index in self._order:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cvcl.engine.codegen import generate, needs_fp64
+from cvcl.engine.codegen import argument_bytes, generate, needs_fp64
 from cvcl.engine.graph import Kind
 from cvcl.engine.layout import MAX_EXTENT, SECTOR, Form, Layout
 from cvcl.engine.schedule import floor_power_of_two, schedule_for
@@ -52,10 +52,9 @@ class Step:
             tiling.group = min(tiling.group, floor_power_of_two((device.local_bytes - 64) // total_bytes))
             self._max_groups = min(self._max_groups, (SCRATCH_BYTES - 64) // total_bytes)
         # Arguments too long for the device are read from a table, as a batch's are; this is then its `choices`.
-        held = len(tiling.held)
-        fields = [field for part in parts if part.stage for field in part.stage.fields]
-        size = sum(max(kind.itemsize, 4) * max(count, 1) for _, kind, count in fields) + 48 * held + 16 * len(parts)
-        self.spills = held if self.batches and size + 64 > device.max_argument_bytes else 0
+        ranks = [part.access.rank for part in parts if part.access]
+        size = argument_bytes([part.stage for part in parts if part.stage], ranks)
+        self.spills = len(ranks) if self.batches and size > device.max_argument_bytes else 0
         self._kernels: dict[int, Kernel] = {}
 
     def kernel(self, choices: int = 0) -> Kernel:
@@ -116,7 +115,9 @@ class Step:
         elif not schedule.wide:
             band = max(stretch // cols, 1)
         elif tiling.gather_band > 1:
-            band = min(max(across * rows // (height * self.device.compute_units * _BANDED_GROUPS), 1), tiling.gather_band)
+            band = min(
+                max(across * rows // (height * self.device.compute_units * _BANDED_GROUPS), 1), tiling.gather_band
+            )
         tiles = across * -(-rows // (height * band)) + edge_tiles
         if tiles > _MAX_TILES:
             raise error(f"shape {domain.shape} is too large; the limit is {_MAX_TILES:,} tiles")

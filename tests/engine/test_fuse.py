@@ -100,6 +100,22 @@ def test_a_blur_is_stored_before_an_enlargement(random_image):
     assert_matches(result, body(frame).get())
 
 
+def test_a_long_chain_into_a_sum_fits_any_devices_arguments(rng, monkeypatch):
+    device, sizes = selection.current(), []
+    launch = device.launch
+    monkeypatch.setattr(device, "launch", lambda *args: sizes.append(8 * len(args[1]) + len(args[2])) or launch(*args))
+    image = rng.integers(100, size=(5, 7, 4)).astype(np.float64)
+
+    @cv.fuse
+    def total(image):
+        for step in range(36):
+            image = cv.add(image, (step, 1, 2, 3))
+        return cv.sumElems(image)
+
+    assert total(image) == tuple(image.sum((0, 1)) + 35 * np.array([630, 36, 72, 108]))
+    assert 0 < max(sizes) <= 1024
+
+
 def test_long_chains_and_wide_sums(random_image):
     def body(images):
         for _ in range(130):
