@@ -35,10 +35,11 @@ INLINE DST_T FN(ridge)(CTX, WINDOW)
     SRC_T around[3][3];
     EACH(k, 9) around[k / 3][k % 3] = TAP(k % 3, k / 3) >> 2;
     const SRC_T own = around[1][1], direction = TAP(1, 1) & 3;
-    const bool straight = direction < FALLING, odd = direction & 1;
-    const SRC_T before = straight ? (odd ? around[0][1] : around[1][0]) : odd ? around[0][2] : around[0][0];
-    const SRC_T after = straight ? (odd ? around[2][1] : around[1][2]) : odd ? around[2][0] : around[2][2];
-    const bool peak = (own > MAX(before, ARG(low))) & ((SRC_T)(own + straight) > after);
-    return peak ? 1 + (own > ARG(high)) : 0;
+    // Choosing the neighbours first would make a CPU's compiler choose their addresses, and load them one by one.
+    const bool across = (own > around[1][0]) & (own >= around[1][2]), down = (own > around[0][1]) & (own >= around[2][1]);
+    const bool falling = own > MAX(around[0][0], around[2][2]), rising = own > MAX(around[0][2], around[2][0]);
+    const bool peak = (across & (direction == ACROSS)) | (down & (direction == DOWN))
+                    | (falling & (direction == FALLING)) | (rising & (direction == RISING));
+    return peak & (own > ARG(low)) ? 1 + (own > ARG(high)) : 0;
 }
 #endif

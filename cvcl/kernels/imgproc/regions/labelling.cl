@@ -116,8 +116,9 @@ INLINE void FN(paint_run)(CTX, int x, int y, const int n, DST_T *out)
             const int16 answer = FN(answer)(ctx, column, lowest_bit(rest), y);
             low = (bits & rest) != 0 ? answer : low, high = (bits & (rest >> 16)) != 0 ? answer : high;
         }
-        vstore16(PASTE(PASTE(convert_, DST_T), 16)(low), 0, out + done);
-        vstore16(PASTE(PASTE(convert_, DST_T), 16)(high), 1, out + done);
+        // PoCL would split convert and vstore16.
+        const union { int16 half_word[2]; int at[32]; } answers = {{low, high}};
+        EACH(i, 32) out[done + i] = answers.at[i];
     }
     for (; done < n; done++) FN(paint)(ctx, CLAMP(x + done, 0, DST_COLS - 1), y, out + done);
 #else
