@@ -47,6 +47,7 @@ def _line(row: dict[str, Any]) -> str:
 @click.option("--sizes", default="4k", help=f"Comma-separated, of {', '.join(SIZES)}.")
 @click.option("--interfaces", help="Comma-separated, of umat, roi and ndarray. Default: umat on a GPU, else ndarray.")
 @click.option("--sweep", is_flag=True, help="Every channel count and depth of each case.")
+@click.option("--photo", type=click.Path(exists=True), help="Tile the frames from this file; by default, noise.")
 @click.option("--peers/--no-peers", default=True, help="Time the peers too.")
 @click.option("--in-order", is_flag=True, help="Keep cvcl's launches from overlapping.")
 @click.option("--seconds", default=0.1, help="Time spent on each measurement.")
@@ -56,6 +57,7 @@ def main(
     sizes: str,
     interfaces: str | None,
     sweep: bool,
+    photo: str | None,
     peers: bool,
     in_order: bool,
     seconds: float,
@@ -77,6 +79,7 @@ def main(
         click.echo("cv2 does not see this GPU, so cv2.UMat is left out")
 
     rows: list[dict[str, Any]] = []
+    pixels = cvcl.imread(photo) if photo else None
     for case in CASES.values():
         names = (case.name, case.work.__module__.rpartition(".")[2], *case.tags)
         if patterns and not any(re.fullmatch(pattern, name) for pattern in patterns for name in names):
@@ -86,7 +89,7 @@ def main(
             for cn, dtype in case.kinds if sweep else case.kinds[:1]:
                 for interface in (interfaces or ("umat" if measure.on_gpu() else "ndarray")).split(","):
                     row = {"case": case.name, "size": size, "kind": f"{dtype}x{cn}", "interface": interface}
-                    frame = Frame(width, height, cn, dtype, np.random.default_rng(len(rows)))
+                    frame = Frame(width, height, cn, dtype, np.random.default_rng(len(rows)), pixels)
                     try:
                         row |= measure.measure(case, frame, interface, seconds, peers)
                     except Exception as failure:

@@ -25,9 +25,12 @@ class Frame(NamedTuple):
     cn: int
     dtype: str
     rng: np.random.Generator
+    photo: np.ndarray | None = None
 
     def random(self, shape: tuple[int, ...] | None = None, dtype: Any = None) -> np.ndarray:
-        """Noise over an integer type's range, or over [0, 1)."""
+        """Noise over an integer type's range, or over [0, 1). With a photograph, frames are tiled from that."""
+        if self.photo is not None and shape is None and dtype is None:
+            return self._tiled(self.photo)
         shape = shape or ((self.height, self.width) if self.cn == 1 else (self.height, self.width, self.cn))
         dtype = np.dtype(dtype or self.dtype)
         if dtype.kind == "f":
@@ -35,6 +38,13 @@ class Frame(NamedTuple):
         # Whole words are drawn ten times faster than bytes.
         nbytes = math.prod(shape) * dtype.itemsize
         return self.rng.bit_generator.random_raw(nbytes // 8 + 1).view(np.uint8)[:nbytes].view(dtype).reshape(shape)
+
+    def _tiled(self, photo: np.ndarray) -> np.ndarray:
+        top, left = self.rng.integers(16, size=2)
+        tiled = np.pad(photo[top:, left:], [(0, self.height), (0, self.width), (0, 0)], "symmetric")
+        pixels = tiled[: self.height, : self.width, 1 if self.cn == 1 else np.arange(self.cn) % 3]
+        white = 1 if np.dtype(self.dtype).kind == "f" else np.iinfo(self.dtype).max
+        return (pixels * np.float32(white / 255)).astype(self.dtype, order="C")
 
     def nv12(self) -> np.ndarray:
         return self.random((self.height // 2 * 3, self.width // 2 * 2), np.uint8)

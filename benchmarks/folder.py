@@ -22,19 +22,31 @@ import numpy as np
 from cvcl.cli.options import size as parse_size
 
 DISTINCT = 20
-
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 CV2 = """
-import os, sys, cv2
+import functools, os, sys, cv2 as cv, numpy as np
 from concurrent.futures import ThreadPoolExecutor
-source, target, width, threads = sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4])
+source, target, threads = sys.argv[1], sys.argv[2], int(sys.argv[3])
+once = functools.cache(cv.imread)
 def convert(name):
-    image = cv2.imread(os.path.join(source, name))
-    small = cv2.resize(image, (width, round(image.shape[0] * width / image.shape[1])), interpolation=cv2.INTER_{})
-    cv2.imwrite(os.path.join(target, name), cv2.addWeighted(small, 2, cv2.GaussianBlur(small, (0, 0), 1), -1, 0))
+    a = cv.imread(os.path.join(source, name))
+    h, w = a.shape[:2]
+    {}
+    cv.imwrite(os.path.join(target, name), a)
 if threads > 1:
-    cv2.setNumThreads(1)
+    cv.setNumThreads(1)
 list((ThreadPoolExecutor(threads).map if threads > 1 else map)(convert, os.listdir(source)))
 """
+SHARPEN = "a = cv.addWeighted(a, 2, cv.GaussianBlur(a, (0, 0), 1), -1, 0)"
+
+
+def with_cvcl(source, target, steps):
+    return [sys.executable, "-m", "cvcl", "process", "-i", source, "-o", target, *steps.split()]
+
+
+def with_cv2(source, target, statements, threads):
+    """`statements` change the image `a`, which is `w` by `h`."""
+    return [sys.executable, "-c", CV2.format(statements), source, target, threads]
 
 
 def make_inputs(photos, folder, count, size):
@@ -53,16 +65,15 @@ def make_inputs(photos, folder, count, size):
         cv2.imwrite(path, image, [cv2.IMWRITE_JPEG_QUALITY, 92])
 
 
-def contenders(source, target, width, interpolation, cores):
-    script = [sys.executable, "-c", CV2.format(interpolation.upper()), source, target, width]
-    steps = ["resize", f"{width}x", "--interpolation", interpolation, "sharpen"]
-    yield "cvcl", [sys.executable, "-m", "cvcl", "process", "-i", source, "-o", target, *steps]
-    yield "cv2 loop", [*script, 1]
-    yield "cv2 threads", [*script, cores]
+def contenders(source, target, width, interpolation):
+    work = f"a = cv.resize(a, ({width}, round(h * {width} / w)), interpolation=cv.INTER_{interpolation.upper()})"
+    yield "cvcl", with_cvcl(source, target, f"resize {width}x --interpolation {interpolation} sharpen")
+    yield "cv2 loop", with_cv2(source, target, f"{work}; {SHARPEN}", 1)
+    yield "cv2 threads", with_cv2(source, target, f"{work}; {SHARPEN}", CORES)
     if shutil.which("vipsthumbnail"):
         # It shrinks while decoding, so it does less work and gives other pixels.
         each = f'vipsthumbnail --size {width}x --sharpen mild -o "$1/%s.jpg[Q=95,subsample-mode=on]"'
-        yield "vips", ["sh", "-c", f'find "$0" -type f -print0 | xargs -0 -P {cores} -n 10 {each}', source, target]
+        yield "vips", ["sh", "-c", f'find "$0" -type f -print0 | xargs -0 -P {CORES} -n 10 {each}', source, target]
 
 
 def timed(command, target):
@@ -84,18 +95,17 @@ def timed(command, target):
 @click.option("--repeats", default=1, show_default=True, help="The median is reported.")
 @click.option("--skip", multiple=True, metavar="NAME", help='A contender to leave out, such as "cv2 loop".')
 def main(photos, count, size, width, interpolation, repeats, skip):
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with tempfile.TemporaryDirectory() as scratch:
         source, first, target = (Path(scratch, name) for name in ("in", "first", "out"))
         source.mkdir()
         first.mkdir()
         make_inputs(photos, source, count, size)
         os.link(source / "0000.jpg", first / "0000.jpg")
-        _, warm_up = next(contenders(first, target, width, interpolation, cores))
-        print(f"{count} photographs of {size[0]}x{size[1]} to width {width} ({interpolation}), {cores} cores")
+        _, warm_up = next(contenders(first, target, width, interpolation))
+        print(f"{count} photographs of {size[0]}x{size[1]} to width {width} ({interpolation}), {CORES} cores")
         print(f"cvcl's first run, on one file: {timed(warm_up, target):.2f} s")
         ours = None
-        for name, command in contenders(source, target, width, interpolation, cores):
+        for name, command in contenders(source, target, width, interpolation):
             if ours and name in skip:
                 continue
             seconds = statistics.median(timed(command, target) for _ in range(repeats))

@@ -164,6 +164,8 @@ laplacian.npp(lambda a: _derivative("Laplace", a, MASKS[3]))
 
 def _blobs(frame: Frame) -> list[np.ndarray]:
     """Smooth shapes, whose edges are long chains as in a photograph."""
+    if frame.photo is not None:
+        return [frame.random()]
     coarse = frame.random()[: frame.height // 12, : frame.width // 12]
     return [cv2.resize(coarse, (frame.width, frame.height), interpolation=cv2.INTER_CUBIC)]
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from benchmarks import npp
 from benchmarks.case import Frame, case
 
@@ -62,6 +64,23 @@ def _matching(side: int) -> None:
     @case(f"matchTemplate {side}", inputs=inputs, kinds=((1, "uint8"), (3, "uint8"), (1, "float32")), tolerance=1e-3)
     def match(cv: Any, image: Any, templ: Any) -> Any:
         return cv.matchTemplate(image, templ, cv.TM_CCOEFF_NORMED)
+
+    @match.reference
+    def _(image: Any, templ: Any) -> Any:
+        # In float64: on the flat parts of a photograph, cv2 is off by 0.004.
+        image, templ = (np.atleast_3d(each).astype(float) for each in (image, templ))
+        templ -= templ.mean((0, 1))
+
+        def correlated(planes: Any, weights: Any) -> Any:
+            spectra = (np.fft.rfft2(each, image.shape[:2], (0, 1)) for each in (planes, weights))
+            return np.fft.irfft2(next(spectra) * next(spectra).conj(), image.shape[:2], (0, 1))[: 1 - side, : 1 - side]
+
+        ones = np.ones((side, side, 1))
+        squares = correlated(image**2, ones).sum(2)
+        spread = squares - (correlated(image, ones) ** 2).sum(2) / side**2
+        # What cv2 calls flat scores 0.
+        spread[spread <= np.clip(10 * 2.0**-23 * squares, 1e-6, 0.5)] = np.inf
+        return correlated(image, templ).sum(2) / np.sqrt(spread * (templ**2).sum())
 
     @match.npp
     def _(image: Any, templ: Any) -> Any:
