@@ -1,8 +1,8 @@
 """Fourier transforms along one axis, of any length, as chains of kernels.
 
-A line that fits local memory takes one kernel. A longer one takes a kernel for each of a few factors of its length. Large
-prime factors become a convolution of a convenient length (Bluestein's method): within one of those kernels if that
-fits, and otherwise of the whole line.
+A line that fits local memory takes one kernel. A longer one takes a kernel for each of a few factors of its length.
+Large prime factors become a convolution of a convenient length (Bluestein's method): within one of those kernels if
+that fits, and otherwise of the whole line.
 """
 
 import bisect
@@ -137,9 +137,9 @@ def transformed(
     padded, rough = _padded_length(length), _primes(kernel, length)[1]
     if kernel.convolves(padded, columns):
         return job.chain(reader, writer, [length], count, kept)
-    if 1 < rough < length and kernel.convolves(_padded_length(rough), True):
-        if factors := _factors(kernel, length // rough, True):
-            return job.chain(reader, writer, [rough, *factors], count, kept)
+    is_a_step = 1 < rough < length and kernel.convolves(_padded_length(rough), True)
+    if is_a_step and (factors := _factors(kernel, length // rough, True)):
+        return job.chain(reader, writer, [rough, *factors], count, kept)
 
     limit = min(MAX_EXTENT, like.device.max_buffer) // (2 * like.dtype.itemsize)
     if padded > limit:

@@ -74,7 +74,9 @@ def _by_loops(a: Matrix, b: Matrix, k: int, result: Result) -> Value | None:
     macros = {"DEPTH": _THIN, "SPAN": _THIN_SPAN, "VN": vector, "STORE_N": vector}
     macros |= {"A_TRANSPOSED": a.transposed, "B_TRANSPOSED": b.transposed}
     args: Args = {"k": k, "band": band, "across": across, **divisors(across=across)}
-    return result.by("core/gemm.cl:gemm_loops", [a.value, b.value], across * -(-m // band), 1, macros, args, {}, reach=_THIN_SPAN)
+    return result.by(
+        "core/gemm.cl:gemm_loops", [a.value, b.value], across * -(-m // band), 1, macros, args, {}, reach=_THIN_SPAN
+    )
 
 
 def _by_tiles(a: Matrix, b: Matrix, k: int, result: Result, costs: Costs) -> Value:

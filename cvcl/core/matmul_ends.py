@@ -10,6 +10,7 @@ from cvcl.core.matmul_tiles import Tile
 from cvcl.core.quotient import divisors
 from cvcl.engine import types
 from cvcl.engine.graph import Args, Macros, Tables, Value, whole
+from cvcl.engine.schedule import floor_power_of_two
 from cvcl.engine.types import DType
 
 
@@ -101,13 +102,14 @@ class Result(NamedTuple):
     def joined(self, sums: Value, parts: int) -> Value:
         if parts == 1:
             return sums
-        group = min(64, sums.device.max_group)
-        return self.by("core/gemm.cl:gemm_total", [], -(-sums.size // parts // group), group, {}, {"parts": parts}, {"parts": sums})
+        # Few results need all compute units, and many need large groups to keep memory busy.
+        count, device = sums.size // parts, sums.device
+        group = min(64 if count < 1024 * device.compute_units else 256, device.max_group)
+        macros, args = {"AT_ONCE": min(floor_power_of_two(parts), 16)}, {"parts": parts}
+        return self.by("core/gemm.cl:gemm_total", [], -(-count // group), group, macros, args, {"parts": sums})
 
 
 def parts_of(k: int, wanted: int, unit: int) -> tuple[int, int]:
     """Up to `wanted` parts of k terms, and the terms in each, a multiple of `unit`."""
     part_k = -(-k // (wanted * unit)) * unit
     return -(-k // part_k), part_k
-
-

@@ -176,7 +176,9 @@ def fits(device: Device, tile: Tile, costs: Costs) -> bool:
     panels = 2 * tile.depth * (tile.rows + tile.cols + 2 * padding(device, tile, costs))
     band = tile.group * tile.item_cols * vector_width(device, tile, costs)
     spills = schedule_for(device).wide and tile.item_rows * tile.item_cols * costs.itemsize > _MAX_SUM_BYTES
-    local_bytes = max(panels * (costs.term_bytes or costs.itemsize), band * schedule_for(device).wide * costs.itemsize) + 64
+    local_bytes = (
+        max(panels * (costs.term_bytes or costs.itemsize), band * schedule_for(device).wide * costs.itemsize) + 64
+    )
     return tile.group <= device.max_group and local_bytes <= device.local_bytes and not spills
 
 

@@ -53,7 +53,9 @@ def estimate(x: Value, weight: Value, moves: Geometry) -> float:
     """The microseconds of a convolution, to compare with those of a `Cut`."""
     block, costs, taps = _block(x, weight, moves, False), costs_for(x.device), math.prod(moves.kernel)
     sides = zip((block.rows, block.cols), moves.stride, moves.kernel, moves.dilation, strict=True)
-    pixels = math.prod((n - 1) * step + (side - 1) * gap + 1 for n, step, side, gap in sides) if block.cols > 1 else taps
+    pixels = (
+        math.prod((n - 1) * step + (side - 1) * gap + 1 for n, step, side, gap in sides) if block.cols > 1 else taps
+    )
     results = block.filters * block.rows * block.cols
     terms = weight.shape[1] * (results * taps + _LOAD_TERMS * pixels) + _STORE_TERMS * results
     items = max(block.items / x.device.compute_units, _ITEMS_A_UNIT)

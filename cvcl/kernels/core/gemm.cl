@@ -5,13 +5,15 @@
 
 #ifdef USE_gemm_total
 // Adds up the parts of a product that was split along k.
+#define UNROLLED(count) PRAGMA(unroll count)
+
 KERNEL
 {
     CONTEXT;
     const uint item = get_global_id(0), row = item / ARG(n), count = ARG(batches) * ARG(m) * ARG(n);
     if (item >= count) return;
     WORK_T sum = 0;
-    PRAGMA(unroll 16) for (int part = 0; part < ARG(parts); part++) sum += TABLE(parts)[(long)part * count + item];
+    UNROLLED(AT_ONCE) for (int part = 0; part < ARG(parts); part++) sum += TABLE(parts)[(long)part * count + item];
     FN(emit)(ctx, row / ARG(m), row % ARG(m), item % ARG(n), &sum);
 }
 #endif

@@ -15,9 +15,10 @@
 #define BAND_STEP (WARP_COLS + 8)
 #define ADDRESS(pointer) (uint)(size_t)(pointer)
 #define AWAIT(pending) asm volatile("cp.async.wait_group %0;" :: "n"(pending) : "memory"); barrier(CLK_LOCAL_MEM_FENCE)
-// An octet that is not wanted is not read, and arrives as zeros.
-#define COPY(cache, to, from, wanted) \
-    asm volatile("cp.async." cache ".shared.global [%0], [%1], 16, %2;" \
+// An octet that is not wanted is not read, and arrives as zeros. The nearest cache keeps the others: neighbouring taps
+// meet the same pixels, and neighbouring groups the same weights.
+#define COPY(to, from, wanted) \
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16, %2;" \
         :: "r"(ADDRESS(to)), "l"(from), "r"((wanted) ? 16 : 0) : "memory")
 
 // Places past the last column repeat it, and their results are dropped.
@@ -29,14 +30,13 @@ INLINE void FN(request)(CTX, FN(Share) share, int k0, __local uint4 *stage)
         const long first = (long)(share.batch * ARG(m) + m) * ARG(k) + a_k;
         __global const uint4 *from = (__global const uint4 *)TABLE(weights) + first + k0;
         __local uint4 *to = stage + A_AT(item / BK, a_k) + turn * GROUP;
-        if (BM * BK >= GROUP || row < BM) COPY(A_CACHE, to, from, (m < ARG(m)) & (k0 + a_k < share.end_k));
+        if (BM * BK >= GROUP || row < BM) COPY(to, from, (m < ARG(m)) & (k0 + a_k < share.end_k));
     }
-    // Neighbouring taps meet the same pixels, which are worth a place in the nearest cache.
     EACH(turn, BN * BK / GROUP) {
         const int column = item % (GROUP / BK) + turn * (GROUP / BK), k = k0 + b_k;
         const FN(Tap) tap = FN(planar_tap)(ctx, MIN(share.n0 + column, ARG(n) - 1), share.batch * ARG(k) + k);
         __global const uint4 *from = (__global const uint4 *)TABLE(x) + tap.at;
-        COPY("ca", stage + A_SIZE + b_k * BN + column, from, tap.inside & (k < share.end_k));
+        COPY(stage + A_SIZE + b_k * BN + column, from, tap.inside & (k < share.end_k));
     }
     asm volatile("cp.async.commit_group;" ::: "memory");
 }
