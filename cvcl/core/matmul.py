@@ -31,7 +31,9 @@ def _run_length(source: Value, longest: int) -> int:
 
 def _by_vector_loops(matrix: Value, vector: Value, k_along: bool, result: Result) -> Value:
     outputs, span = result.m * result.n, _LOOP_TERMS if k_along else _LOOP_RESULTS
-    share = 16 if k_along else min(-(-outputs // (16 * matrix.device.compute_units)) * 16, span)
+    # Every core gets as many work-items.
+    items = -(-outputs // (span * matrix.device.compute_units)) * matrix.device.compute_units
+    share = 16 if k_along else -(-outputs // (16 * items)) * 16
     macros, args = {"K_ALONG": k_along, "SPAN": span}, {"share": share}
     return result.by("core/gemm.cl:gemv_loops", [matrix, vector], -(-outputs // share), 1, macros, args, {}, reach=span)
 

@@ -116,16 +116,17 @@ HOPPER_FLOAT64 = GPU._replace(
 # For dnn/octets.py, where a term is eight float16 products.
 OCTETS = GPU._replace(
     tiles=(
-        Tile(128, 128, 4, 8, 16, 1, 0.75, 2),
-        Tile(128, 64, 4, 8, 8, 1, 0.6, 3),
-        Tile(64, 128, 4, 8, 8, 1, 0.6, 3),
-        Tile(64, 64, 4, 4, 8, 1, 0.45),
-        Tile(32, 128, 4, 4, 8, 1, 0.4),
-        Tile(16, 128, 4, 2, 8, 1, 0.25),
+        Tile(128, 128, 4, 8, 16, 1, 0.91, 2),
+        Tile(128, 64, 4, 4, 16, 1, 0.81, 2),
+        Tile(64, 256, 4, 8, 16, 1, 0.62, 2),
+        Tile(64, 128, 4, 8, 8, 1, 0.69, 2),
+        Tile(64, 64, 4, 4, 8, 1, 0.73, 2),
+        Tile(32, 128, 4, 4, 8, 1, 0.55, 2),
+        Tile(16, 128, 4, 2, 8, 1, 0.45, 2),
     ),
-    wait=0.1,
-    store_terms=10,
-    gather_rows=10,
+    wait=0.12,
+    store_terms=35,
+    gather_rows=3,
     matrix_units=True,
     term_bytes=16,
 )

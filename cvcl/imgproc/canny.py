@@ -25,7 +25,7 @@ _APERTURES = {3: (1, 1020), 5: (1, 12240), 7: (1 / 16, 10200)}
 def _edges(dx: Value, dy: Value, steepest: int, scale: float, first: Any, second: Any, l2: Any) -> Value:
     squared = bool(checks.number("L2gradient", l2))
     highest = 2 * steepest**2 if squared else 2 * steepest
-    dtype = next(each for each in (types.U16, types.U32, types.U64) if highest * 4 + 3 <= np.iinfo(each).max)
+    dtype = next(each for each in (types.U16, types.U32, types.U64) if highest * 4 + 7 <= np.iinfo(each).max)
     args = {}
     thresholds = sorted((not_nan("threshold1", first) * scale, not_nan("threshold2", second) * scale))
     for name, threshold in zip(("low", "high"), thresholds, strict=True):

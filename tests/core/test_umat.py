@@ -7,6 +7,7 @@ import pytest
 from support import Guarded, assert_matches
 
 import cvcl as cv
+from cvcl.runtime import selection
 
 
 @pytest.mark.parametrize(
@@ -117,7 +118,9 @@ def test_copies_are_separate(random_image, clone):
     assert_matches(other, image)
 
 
-def test_handles():
+def test_handles(monkeypatch):
+    # Handing out the queue ends overlap, which later tests should still have.
+    monkeypatch.setattr(selection.current().queues, "_may_overlap", selection.current().queues._may_overlap)
     frame = cv.UMat(np.zeros((2, 2)))
     assert frame.handle(cv.ACCESS_READ) == frame[1:].handle(cv.ACCESS_READ) != 0
     assert cv.UMat.context() and cv.UMat.queue()

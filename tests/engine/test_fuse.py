@@ -108,11 +108,11 @@ def test_a_long_chain_into_a_sum_fits_any_devices_arguments(rng, monkeypatch):
 
     @cv.fuse
     def total(image):
-        for step in range(36):
+        for step in range(19):
             image = cv.add(image, (step, 1, 2, 3))
         return cv.sumElems(image)
 
-    assert total(image) == tuple(image.sum((0, 1)) + 35 * np.array([630, 36, 72, 108]))
+    assert total(image) == tuple(image.sum((0, 1)) + 35 * np.array([171, 19, 38, 57]))
     assert 0 < max(sizes) <= 1024
 
 

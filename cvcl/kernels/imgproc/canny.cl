@@ -29,17 +29,18 @@ INLINE void FN(slope)(const SRC_T *across, const SRC1_T *down, DST_T *out)
 #endif
 
 #ifdef USE_ridge
+INLINE SRC_T FN(greater)(SRC_T a, SRC_T b) { return MAX(a, b); }
+
 // 0 off the gradient's ridges and up to `low`, 1 up to `high`, and 2 above. Of two equals in line, the first stays.
 INLINE DST_T FN(ridge)(CTX, WINDOW)
 {
-    SRC_T around[3][3];
-    EACH(k, 9) around[k / 3][k % 3] = TAP(k % 3, k / 3) >> 2;
-    const SRC_T own = around[1][1], direction = TAP(1, 1) & 3;
+    // Magnitudes are compared above the direction's bits. `next` is the least slope of a greater magnitude.
+    const SRC_T own = TAP(1, 1) >> 2, next = (TAP(1, 1) | 3) + 1, direction = TAP(1, 1) & 3;
     // Choosing the neighbours first would make a CPU's compiler choose their addresses, and load them one by one.
-    const bool across = (own > around[1][0]) & (own >= around[1][2]), down = (own > around[0][1]) & (own >= around[2][1]);
-    const bool falling = own > MAX(around[0][0], around[2][2]), rising = own > MAX(around[0][2], around[2][0]);
-    const bool peak = (across & (direction == ACROSS)) | (down & (direction == DOWN))
-                    | (falling & (direction == FALLING)) | (rising & (direction == RISING));
-    return peak & (own > ARG(low)) ? 1 + (own > ARG(high)) : 0;
+    const SRC_T across = FN(greater)(TAP(0, 1) + 4, TAP(2, 1)), down = FN(greater)(TAP(1, 0) + 4, TAP(1, 2));
+    const SRC_T falling = FN(greater)(TAP(0, 0), TAP(2, 2)), rising = FN(greater)(TAP(2, 0), TAP(0, 2));
+    const bool odd = direction & 1;
+    const SRC_T rival = direction < FALLING ? (odd ? down : across) : (odd ? rising : falling) + 4;
+    return (next > rival) & (own > ARG(low)) ? 1 + (own > ARG(high)) : 0;
 }
 #endif
