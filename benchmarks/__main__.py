@@ -109,6 +109,8 @@ def main(
         click.echo(
             f"geometric mean of {len(ratios)} ratios to the fastest peer: {statistics.geometric_mean(ratios):.2f}x"
         )
+    if builds := [row["build_s"] for row in rows if row.get("build_s")]:
+        click.echo(f"{len(builds)} first calls built kernels: median {statistics.median(builds):.2f} s")
     if any("failure" in row for row in rows):
         raise SystemExit(1)
 

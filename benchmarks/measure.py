@@ -117,9 +117,9 @@ def measure(case: Case, frame: Frame, interface: str, seconds: float, peers: boo
 
     ours = sets(np.copy if on_host else cvcl.UMat)
     work = cvcl.fuse(partial(case.work, cvcl)) if case.fused else partial(case.work, cvcl)
-    start = time.perf_counter()
-    result = _flat(work(*ours[0]))
-    row: dict[str, Any] = {"first_ms": (time.perf_counter() - start) * 1e3, "peers": {}}
+    with cvcl.profile() as profile:
+        result = _flat(work(*ours[0]))
+    row: dict[str, Any] = {"build_s": sum(each.seconds for each in profile.builds), "peers": {}}
     row["bytes"] = sum(each.nbytes for each in (*arrays[: len(arrays) - case.overwrites], *result))
 
     torch = cuda() if peers or not case.with_cv2 else None

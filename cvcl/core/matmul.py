@@ -12,6 +12,7 @@ from cvcl.engine.types import DType
 
 # A matrix-vector product's largest work-group, and the rows that one covers, or the bytes of each row.
 _VECTOR_GROUP, _VECTOR_ROWS, _VECTOR_ROW_BYTES = 512, 4, 64
+_RAGGED_PIECE = 64
 # On a CPU, the terms or the results that it takes at once.
 _LOOP_TERMS, _LOOP_RESULTS = 128, 2048
 # A thin product's most terms and its shorter side, and the columns and the results of a work-item.
@@ -54,8 +55,8 @@ def _by_vector(a: Matrix, b: Matrix, k: int, result: Result) -> Value | None:
     itemsize = types.float_for(result.dtype).itemsize
     length = _run_length(matrix, 16 // itemsize)
     # Of a row that is not aligned, a short piece wastes much of the memory words at its ends.
-    row_bytes = _VECTOR_ROW_BYTES * (4 if length == 1 and matrix.cols >= 256 else 1)
-    terms, results = (length, _VECTOR_ROWS) if k_along else (1, row_bytes // itemsize)
+    piece = _RAGGED_PIECE if length == 1 and matrix.cols >= 256 else _VECTOR_ROW_BYTES // itemsize
+    terms, results = (length, _VECTOR_ROWS) if k_along else (1, piece)
     lanes, groups = group * length // (terms * results), -(-result.m * result.n // results)
     # Where the results alone leave compute units idle, the terms are split too.
     wanted = min(4 * device.compute_units // groups, k // (16 * lanes * terms)) if groups < device.compute_units else 1
