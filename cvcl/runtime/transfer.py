@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import os
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,14 +21,16 @@ from cvcl.runtime.memory import ALIGNMENT, HostMemory, Pool, Storage, address_of
 if TYPE_CHECKING:
     from cvcl.runtime.device import Device
 
-# Below this, the driver's own staging is as quick as ours.
-PIN_FROM = 1 << 17
+# Below these sizes, the driver's own staging is as quick as ours: for a download, and for an upload.
+PIN_FROM, STAGE_FROM = 1 << 17, 3 << 19
 # Pinned memory cannot be paged out: this bounds what results hold, and again what the pool keeps.
 PINNED_CAP = 1 << 30
-# One core copies at a fifth of the bus's speed, so large arrays are staged by several, a slice each.
-SLICE_BYTES = 1 << 20
-COPY_THREADS = 6
+# One core copies at a tenth of the bus's speed, so large arrays are staged by several, a slice at a time.
+SLICE_BYTES = 2 << 20
+COPY_THREADS = min(7, os.cpu_count() or 1)
 ARENA_BYTES = 1 << 18
+# enqueue_copy reaches these same calls only after its own dispatch, which a small transfer would notice.
+_read, _write = cl._cl._enqueue_read_buffer, cl._cl._enqueue_write_buffer
 
 
 class _Pinned:
@@ -65,7 +67,7 @@ class Transfers:
         self._arena_used = 0
         # Dropping a transfer's event waits for it, so the latest are kept.
         self._sending: deque[Any] = deque(maxlen=8)
-        self._copiers = ThreadPoolExecutor(min(COPY_THREADS, os.cpu_count() or 1), "cvcl-upload")
+        self._copiers = ThreadPoolExecutor(COPY_THREADS, "cvcl-upload")
 
     def _pin(self, size: int) -> Any:
         with self.device.lock:
@@ -92,33 +94,58 @@ class Transfers:
         if self.device.shares_memory:
             self.device.finish()
             np.copyto(np.ndarray(array.shape, dtype, buffer.memory), array)
-        elif array.nbytes >= PIN_FROM and not (array.flags.c_contiguous and _is_pinned(array)):
+        elif array.nbytes >= STAGE_FROM and not (array.flags.c_contiguous and _is_pinned(array)):
+            # Slices are cut along the first axis, which may be short.
+            array = np.asarray(array).reshape(-1) if array.flags.c_contiguous else array
             self._stage(array, self.empty(array.shape, dtype), buffer)
         elif array.nbytes:
-            self.device.enqueue(cl.enqueue_copy, buffer, np.ascontiguousarray(array, dtype))
+            self.device.enqueue(_write, buffer, np.ascontiguousarray(array, dtype))
 
     def _stage(self, array: NDArray[Any], staging: NDArray[Any], buffer: Any) -> None:
-        # Two slices for each thread: the first ones cross the bus while the rest are copied.
-        rows = -(-len(array) // min(array.nbytes // SLICE_BYTES + 1, 2 * COPY_THREADS))
+        """A helper takes as long to wake as a slice to copy, so this thread starts at once, and all send slices."""
+        device, rows = self.device, -(-len(array) // (array.nbytes // SLICE_BYTES + 2))
+        starts, copied, events = deque(range(0, len(array), rows)), deque[int](), []
 
-        def copy(start: int) -> int:
-            np.copyto(staging[start : start + rows], array[start : start + rows])
-            return start
+        def send(queue: Any) -> None:
+            while copied:
+                start = copied.popleft()
+                part, offset = staging[start : start + rows], start * staging.strides[0]
+                events.append(_write(queue, buffer, part, offset, None, False))
+            queue.flush()
 
-        starts = range(0, len(array), rows)
-        send = partial(self.device.enqueue, cl.enqueue_copy, buffer, is_blocking=False)
-        copied = self._copiers.map(copy, starts) if len(starts) > 2 else map(copy, starts)
-        events = [send(staging[start : start + rows], dst_offset=start * staging.strides[0]) for start in copied]
-        self.device.call(cl.wait_for_events, events)
-        # Dropping such an event also calls the driver.
-        self.device.call(events.clear)
+        def copy_slices() -> None:
+            with contextlib.suppress(IndexError):
+                while True:
+                    start = starts.popleft()
+                    np.copyto(staging[start : start + rows], array[start : start + rows])
+                    copied.append(start)
+                    # The caller may hold the lock, while it waits for this thread.
+                    if device.lock.acquire(blocking=False):
+                        try:
+                            device.enqueue(send)
+                        finally:
+                            device.lock.release()
+
+        device.check_process()
+        helpers = [self._copiers.submit(copy_slices) for _ in range(min(len(starts), COPY_THREADS) - 1)]
+        try:
+            copy_slices()
+        finally:
+            # Also after Ctrl-C: a late slice would overwrite what later commands put in the buffer.
+            starts.clear()
+            failures = [each.exception() for each in helpers if not each.cancel()]
+            device.enqueue(send)
+            device.finish()
+            # Dropping such an event also calls the driver.
+            device.call(events.clear)
+        for failure in filter(None, failures):
+            raise failure
 
     def download(self, storage: Storage, offset: int, into: NDArray[Any]) -> NDArray[Any]:
         """Fill a packed array with a storage's bytes, and return it."""
         profiling.note_transfer("download", into.nbytes)
         if into.size:
-            # enqueue_copy reaches this same call only after its own dispatch, which a small read would notice.
-            self.device.enqueue(cl._cl._enqueue_read_buffer, storage.buffer, into, offset)
+            self.device.enqueue(_read, storage.buffer, into, offset)
         return into
 
     def read(self, storage: Storage, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
@@ -177,6 +204,6 @@ class Transfers:
         with self.device.lock:
             if self._arena is not None and self.unsent:
                 offset = self._arena_used - len(self.unsent)
-                send = partial(self.device.enqueue, cl.enqueue_copy, self._arena.buffer, bytes(self.unsent))
-                self._sending.append(send(dst_offset=offset, is_blocking=False))
+                sent = self.device.enqueue(_write, self._arena.buffer, bytes(self.unsent), offset, None, False)
+                self._sending.append(sent)
                 self.unsent.clear()
