@@ -45,10 +45,10 @@ def test_a_helpers_failure_reaches_the_caller(monkeypatch, upload):
         if threading.current_thread() is not caller:
             failed.set()
             raise MemoryError
-        assert source.dtype != np.int8 or not source.any() or failed.wait(30)
+        # The zeros are the target's own, which a device that shares memory copies without helpers.
+        assert not source.any() or failed.wait(30)
         copy(to, source)
 
     monkeypatch.setattr(np, "copyto", copy_or_fail)
-    # On a GPU the target's own upload would be the one to fail, which serves as well.
     with pytest.raises(MemoryError):
         upload(np.ones(100_000, np.int8))
