@@ -6,7 +6,6 @@ import contextlib
 import math
 import os
 from collections import deque
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 
 from cvcl.errors import error
 from cvcl.runtime import profiling
+from cvcl.runtime.crew import Crew
 from cvcl.runtime.memory import ALIGNMENT, HostMemory, Pool, Storage, address_of, size_class
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ PIN_FROM, STAGE_FROM = 1 << 17, 3 << 19
 PINNED_CAP = 1 << 30
 # One core copies at a tenth of the bus's speed, so large arrays are staged by several, a slice at a time.
 SLICE_BYTES = 2 << 20
-COPY_THREADS = min(7, os.cpu_count() or 1)
+COPY_THREADS = min(6, os.cpu_count() or 1)
 ARENA_BYTES = 1 << 18
 # enqueue_copy reaches these same calls only after its own dispatch, which a small transfer would notice.
 _read, _write = cl._cl._enqueue_read_buffer, cl._cl._enqueue_write_buffer
@@ -67,7 +67,7 @@ class Transfers:
         self._arena_used = 0
         # Dropping a transfer's event waits for it, so the latest are kept.
         self._sending: deque[Any] = deque(maxlen=8)
-        self._copiers = ThreadPoolExecutor(COPY_THREADS, "cvcl-upload")
+        self._copiers = Crew()
 
     def _pin(self, size: int) -> Any:
         with self.device.lock:
@@ -103,11 +103,12 @@ class Transfers:
 
     def _stage(self, array: NDArray[Any], staging: NDArray[Any], buffer: Any) -> None:
         """A helper takes as long to wake as a slice to copy, so this thread starts at once, and all send slices."""
-        device, rows = self.device, -(-len(array) // (array.nbytes // SLICE_BYTES + 2))
-        starts, copied, events = deque(range(0, len(array), rows)), deque[int](), []
+        device, slice_bytes = self.device, SLICE_BYTES // (1 if array.nbytes > 4 * SLICE_BYTES else 2)
+        rows = max(slice_bytes // staging.strides[0], 1)
+        starts, copied, events, is_open = deque(range(0, len(array), rows)), deque[int](), [], True
 
         def send(queue: Any) -> None:
-            while copied:
+            while copied and is_open:
                 start = copied.popleft()
                 part, offset = staging[start : start + rows], start * staging.strides[0]
                 events.append(_write(queue, buffer, part, offset, None, False))
@@ -127,19 +128,16 @@ class Transfers:
                             device.lock.release()
 
         device.check_process()
-        helpers = [self._copiers.submit(copy_slices) for _ in range(min(len(starts), COPY_THREADS) - 1)]
         try:
-            copy_slices()
-        finally:
-            # Also after Ctrl-C: a late slice would overwrite what later commands put in the buffer.
-            starts.clear()
-            failures = [each.exception() for each in helpers if not each.cancel()]
+            self._copiers.share(copy_slices, min(len(starts), COPY_THREADS) - 1)
             device.enqueue(send)
+        finally:
+            # After Ctrl-C, a late slice would overwrite what later commands put in the buffer.
+            is_open = False
+            starts.clear()
             device.finish()
             # Dropping such an event also calls the driver.
             device.call(events.clear)
-        for failure in filter(None, failures):
-            raise failure
 
     def download(self, storage: Storage, offset: int, into: NDArray[Any]) -> NDArray[Any]:
         """Fill a packed array with a storage's bytes, and return it."""

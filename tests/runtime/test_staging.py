@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -52,3 +53,16 @@ def test_a_helpers_failure_reaches_the_caller(monkeypatch, upload):
     monkeypatch.setattr(np, "copyto", copy_or_fail)
     with pytest.raises(MemoryError):
         upload(np.ones(100_000, np.int8))
+
+
+def test_threads_upload_at_once(rng):
+    images = [rng.integers(256, size=(900, 1000 + at, 3), dtype=np.uint8) for at in range(4)]
+    device = selection.current()
+
+    def staged(image):
+        target = cv.UMat(np.zeros_like(image))
+        device.transfers._stage(image, np.empty_like(image), target._storage.buffer)
+        return np.array_equal(target.get(), image)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(staged, images * 10))
