@@ -24,7 +24,7 @@ from cvcl.imgcodecs import *
 from cvcl.imgproc import *
 from cvcl.runtime.profiling import profile as profile
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 namespace.publish(dnn)
 namespace.publish(ocl)

@@ -19,7 +19,7 @@ from cvcl.engine import types
 from cvcl.engine.array import Image, wrap
 from cvcl.engine.dispatch import optional, run
 from cvcl.engine.graph import Value, alias
-from cvcl.engine.layout import Form
+from cvcl.engine.layout import MAX_EXTENT, Form
 from cvcl.engine.recipe import hashable
 from cvcl.errors import bad, public
 
@@ -74,7 +74,8 @@ def _choose(x: Value, weight: Value, options: _Options, kept: bool) -> tuple[Geo
             slower = 1.15 if x.dtype == types.F16 else 1
             return slower * cut_for(device, costs, *sides, depth * taps, gathered=True).time
         if method == _OCTETS:
-            if x.dtype != types.F16:
+            # A plane of octets is one row.
+            if x.dtype != types.F16 or 16 * math.prod(moves.image) > MAX_EXTENT:
                 return math.inf
             words, passes = max(x.size, weight.size) // depth * -(-depth // 8) * 4, 2 - kept
             moved = x.size // 2 + words + (not kept) * weight.size

@@ -9,7 +9,7 @@ import sys
 import cv2
 import numpy as np
 import pytest
-from support import assert_matches, random_array
+from support import Guarded, assert_matches, random_array
 
 import cvcl as cv
 from cvcl.engine.schedule import schedule_for
@@ -73,7 +73,26 @@ def test_images_that_outgrow_the_caches(rng):
     assert_matches(cv.bitwise_not(merged, merged), ~np.dstack(planes))
 
 
-def test_every_offset_on_the_gpu_schedule():
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", f"{__file__}::test_every_offset"]
+def test_a_large_gather_ends_in_a_short_band(rng):
+    image, size = random_array(rng, (97, 53, 3), np.uint8), (2003, 3001)
+    target = Guarded(np.zeros((*size[::-1], 3), np.uint8))
+    cv.resize(cv.UMat(image), size, target.view, interpolation=cv.INTER_NEAREST)
+    assert_matches(target.view, cv2.resize(image, size, interpolation=cv2.INTER_NEAREST))
+    target.assert_intact()
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float16, np.int64])
+def test_raster_lines_on_and_off_words(rng, dtype):
+    src = random_array(rng, (5, 3, 176), np.uint8).astype(dtype)
+    for length, start, place in [(160, 16, 32), (160, 1, 32), (160, 16, 3), (159, 0, 0), (16, 160, 176)]:
+        expected = np.zeros((3, 5, 192), dtype)
+        expected[..., place : place + length] = src[..., start : start + length].swapaxes(0, 1)
+        region = cv.dnn.Region(src, (5, 3, length), start, (3 * 176, 176, 1), place, (192, 5 * 192, 1))
+        assert_matches(cv.dnn.raster([region], expected.shape), expected)
+
+
+def test_these_on_the_gpu_schedule():
+    chosen = ["-k", "every_offset or short_band or raster_lines"]
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, *chosen]
     done = subprocess.run(command, env={**os.environ, "CVCL_SCHEDULE": "gpu"}, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
