@@ -41,6 +41,8 @@ def under_oclgrind(*schedules):
 
 def test_every_kernel_file_runs_without_a_race_or_bad_access():
     files = {path.relative_to(KERNELS).as_posix() for kind in ("*.cl", "*.h") for path in KERNELS.rglob(kind)}
+    # Only NVIDIA's matrix units run this one; tests/dnn/test_convolution.py tries each of its tiles there.
+    files.remove("dnn/octets.cl")
     assert not files - under_oclgrind("gpu", "planar"), "no example of the catalog reaches these"
 
 

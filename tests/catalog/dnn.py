@@ -29,6 +29,7 @@ def layer(name, *args, **kwargs):
 layer("im2col", TENSOR, 3, padding=1, bias=True)
 layer("im2col", numbers(lambda rows, cols: (2, rows, cols, 4), np.int8), (1, 2), 2, 1, groups=2, layout="NHWC")
 layer("conv2d", TENSOR, fixed(5, 3, 3, 3), fixed(5), 2, 1, activation="relu")
+layer("conv2d", TENSOR, fixed(5, 3, 3, 3), fixed(5), 2, 1, activation="relu", algorithm="im2col")
 layer("conv2d", TENSOR, fixed(5, 3, 3, 3), padding=1, algorithm="winograd2")
 layer("conv2d", TENSOR, fixed(3, 1, 3, 3), padding=1, groups=3)
 layer("depthwise_deconv2d", TENSOR, fixed(3, 1, 4, 4), fixed(3), 2, 1, "relu6")
