@@ -121,9 +121,10 @@ class _Writer:
             pointers += ["__global uchar *scratch"] * self.tiling.reduces + ["const Params params"]
             start = ""
         values = ["row.p" if choices else "params", *(f"buffer{at}" for at in held)]
+        context = f"{{{', '.join(values)}}}"
         self.source.add(
             f"#define KERNEL __kernel GROUP_ATTRIBUTE void run({', '.join(pointers)})",
-            f"#define CONTEXT {start}const Context context = {{{', '.join(values)}}}, *const ctx = &context",
+            f"#define CONTEXT TOUCH_CONSTANTS {start}const Context context = {context}, *const ctx = &context",
         )
 
     def _cols(self, at: int) -> str:

@@ -147,5 +147,14 @@ typedef struct { int cols, rows; } Size;
 // With `uncached`, the images outgrow a CPU's caches.
 typedef struct { int cols, rows, across, tiles, log_width, band, edge_tiles, groups, pass, uncached; uint reciprocal; } Grid;
 
+// AVX-512 code loads some constants under a mask. While all lanes are off, their page is never brought in, and each
+// such load takes hundreds of cycles.
+#if FLAT_MEMORY
+__constant uchar beside_constants = 1;
+#define TOUCH_CONSTANTS (void)*(volatile __constant uchar *)&beside_constants;
+#else
+#define TOUCH_CONSTANTS
+#endif
+
 #define CTX const Context *ctx
 #define TABLE(name) TABLE_##name
