@@ -19,10 +19,11 @@ import click
 import cv2
 import numpy as np
 
+from cvcl import getNumberOfCPUs
 from cvcl.cli.options import size as parse_size
 
 DISTINCT = 20
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+CORES = getNumberOfCPUs()
 CV2 = """
 import functools, os, sys, cv2 as cv, numpy as np
 from concurrent.futures import ThreadPoolExecutor

@@ -65,15 +65,16 @@ def main(photos, count, size):
         cv2.imwrite(one / "0000.bmp", cv2.imread(first))
         print(f"{count} photographs of {size[0]}x{size[1]}, {CORES} cores")
         print(f"{'step':20}{'cvcl, s':>8}{'cv2, s':>8}{'ratio':>8}")
-        for step, statements in STEPS.items():
-            for folder in (one, source):
-                seconds = timed(with_cvcl(folder, ours, step.format(other=first)), ours)
-                peer = timed(with_cv2(folder, theirs, statements.format(other=first), CORES), theirs)
-                if (
-                    folder is one
-                    and cv2.absdiff(*(cv2.imread(each / "0000.bmp") for each in (ours, theirs))).mean() > 0.5
-                ):
-                    raise click.ClickException(f"cv2 wrote other results for {step}")
+
+        def both(folder, step):
+            seconds = timed(with_cvcl(folder, ours, step.format(other=first)), ours)
+            return seconds, timed(with_cv2(folder, theirs, STEPS[step].format(other=first), CORES), theirs)
+
+        for step in STEPS:
+            both(one, step)
+            if cv2.absdiff(cv2.imread(ours / "0000.bmp"), cv2.imread(theirs / "0000.bmp")).mean() > 0.5:
+                raise click.ClickException(f"cv2 wrote other results for {step}")
+            seconds, peer = both(source, step)
             ratios.append(peer / seconds)
             print(f"{step.split()[0]:20}{seconds:8.2f}{peer:8.2f}{ratios[-1]:8.2f}")
         print(f"geometric mean: {statistics.geometric_mean(ratios):.2f}")

@@ -19,6 +19,7 @@ from cvcl.cli.report import cause_of, complain
 from cvcl.cli.signals import deferred_interrupts, stopping_on_sigterm
 from cvcl.cli.sources import Layer
 from cvcl.cli.step import STEPS, Call, split
+from cvcl.core.utility import getNumberOfCPUs
 from cvcl.imgcodecs.atomic import remove_drafts
 from cvcl.imgcodecs.formats import BY_EXTENSION, extension_of
 
@@ -149,8 +150,7 @@ def _in_threads(job: Job, tasks: Sequence[Task], jobs: int | None) -> Outcomes:
     """Each thread takes a file all the way. Codecs and the device release the GIL, so the stages overlap."""
     from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    threads = jobs or cores
+    threads = jobs or getNumberOfCPUs()
     options.start_device()
     pool, waiting = ThreadPoolExecutor(threads, "cvcl-file"), iter(tasks)
     with deferred_interrupts() as interrupts:

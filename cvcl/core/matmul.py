@@ -1,9 +1,7 @@
 """The matrix product behind `gemm` and the convolutions."""
 
-from typing import Any
-
 from cvcl.core.matmul_ends import PLAIN, Epilogue, Matrix, Result, parts_of
-from cvcl.core.matmul_tiles import SMALL_TILES, Costs, costs_for, cut_for, padding, vector_width
+from cvcl.core.matmul_tiles import SMALL_TILES, costs_for, cut_for, padding, vector_width
 from cvcl.core.quotient import divisors
 from cvcl.engine import types
 from cvcl.engine.graph import Args, Kind, Value, alias
@@ -12,6 +10,7 @@ from cvcl.engine.types import DType
 
 # A matrix-vector product's largest work-group, and the rows that one covers, or the bytes of each row.
 _VECTOR_GROUP, _VECTOR_ROWS, _VECTOR_ROW_BYTES = 512, 4, 64
+# The elements of each row where rows are not aligned.
 _RAGGED_PIECE = 64
 # On a CPU, the terms or the results that it takes at once.
 _LOOP_TERMS, _LOOP_RESULTS = 128, 2048
@@ -82,8 +81,9 @@ def _by_loops(a: Matrix, b: Matrix, k: int, result: Result) -> Value | None:
     )
 
 
-def _by_tiles(a: Matrix, b: Matrix, k: int, result: Result, costs: Costs) -> Value:
+def _by_tiles(a: Matrix, b: Matrix, k: int, result: Result) -> Value:
     device, batches, m, n = a.value.device, result.batches, result.m, result.n
+    costs = costs_for(device, types.float_for(result.dtype).itemsize)
     tile, wanted, _ = cut_for(device, costs, batches, m, n, k, not _in_memory(b.value))
     parts, part_k = parts_of(k, wanted, tile.depth)
     first = result.split(parts)
@@ -91,8 +91,7 @@ def _by_tiles(a: Matrix, b: Matrix, k: int, result: Result, costs: Costs) -> Val
     vector = vector_width(device, tile, costs)
     a_load = _run_length(a.value, min(vector, tile.rows, tile.rows * tile.depth // tile.group))
     b_load = _run_length(b.value, min(vector, tile.cols * tile.depth // tile.group))
-    macros: dict[str, Any] = dict(zip(("BM", "BN", "BK", "TM", "TN", "SLICES"), tile, strict=False))
-    macros |= {"VM": min(vector, tile.item_rows) if schedule_for(device).wide else 1, "VN": vector}
+    macros = tile.macros | {"VM": min(vector, tile.item_rows) if schedule_for(device).wide else 1, "VN": vector}
     macros["PAD"] = padding(device, tile, costs)
     macros["MATRIX_UNITS"] = costs.matrix_units and tile not in SMALL_TILES
     macros |= {"A_TRANSPOSED": a.transposed, "B_TRANSPOSED": b.transposed, "A_LOAD": a_load, "B_LOAD": b_load}
@@ -129,5 +128,4 @@ def product(
     m, k = (a.value.rows // a_batches, a.value.cols)[:: -1 if a.transposed else 1]
     n = b.value.rows // batches if b.transposed else b.value.cols
     result = Result(shape, dtype, batches, a_batches, m, n, width or n, alpha, c, beta, epilogue)
-    costs = costs_for(a.value.device, types.float_for(dtype).itemsize)
-    return _by_vector(a, b, k, result) or _by_loops(a, b, k, result) or _by_tiles(a, b, k, result, costs)
+    return _by_vector(a, b, k, result) or _by_loops(a, b, k, result) or _by_tiles(a, b, k, result)

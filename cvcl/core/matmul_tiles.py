@@ -31,6 +31,10 @@ class Tile(NamedTuple):
     def group(self) -> int:
         return self.rows // self.item_rows * (self.cols // self.item_cols) * self.slices
 
+    @property
+    def macros(self) -> dict[str, int]:
+        return dict(zip(("BM", "BN", "BK", "TM", "TN", "SLICES"), self[:6], strict=True))
+
 
 class Cut(NamedTuple):
     """A tile, the number of parts into which the terms are split, and the estimated microseconds."""

@@ -34,6 +34,8 @@ class _Block(NamedTuple):
     down: int
     across: int
     items: int
+    # The filters of a group.
+    multiplier: int
 
 
 def _block(x: Value, weight: Value, moves: Geometry, transposed: bool) -> _Block:
@@ -46,7 +48,7 @@ def _block(x: Value, weight: Value, moves: Geometry, transposed: bool) -> _Block
     shares = cols > 1 and math.prod(moves.kernel) <= _SHARED_TAPS
     most = min(_FILTERS, items // (_ITEMS_A_UNIT * x.device.compute_units)) if shares else 1
     filters = max(each for each in range(1, max(most, 1) + 1) if multiplier % each == 0)
-    return _Block(filters, rows, cols, down, across, items // filters)
+    return _Block(filters, rows, cols, down, across, items // filters, multiplier)
 
 
 def estimate(x: Value, weight: Value, moves: Geometry) -> float:
@@ -70,8 +72,7 @@ def direct(x: Value, weight: Value, moves: Geometry, epilogue: Epilogue, transpo
         macros |= {f"K{axis}": moves.kernel[at], f"S{axis}": moves.stride[at], f"D{axis}": moves.dilation[at]}
         macros[f"PHASE_{axis}"] = moves.padding[at] % moves.stride[at] * transposed
     count = layer.counted("blocks of results", block.items)
-    numbers = {"down": block.down, "across": block.across, "channels": channels}
-    numbers["multiplier"] = channels * depth // x.shape[1]
+    numbers = {"down": block.down, "across": block.across, "channels": channels, "multiplier": block.multiplier}
     return whole(
         "dnn/direct.cl:direct",
         shape=(x.shape[0], channels, *moves.result),

@@ -45,9 +45,8 @@ def convolved(x: Value, weights: Value, moves: Geometry, groups: int, epilogue: 
 
     octets = as_octets(x, groups)
     macros, args = tap_numbers(octets, moves)
-    macros |= dict(zip(("BM", "BN", "BK", "TM", "TN"), tile, strict=False))
     stages = x.device.local_bytes // (16 * tile.depth * (tile.rows + tile.cols))
-    macros |= {"STAGES": min(stages, _MOST_STAGES), "STORE_N": math.gcd(first.width, 4)}
+    macros |= tile.macros | {"STAGES": min(stages, _MOST_STAGES), "STORE_N": math.gcd(first.width, 4)}
     args |= {**share, "channels": depth * groups}
     sums = first.by("dnn/octets.cl:octets", [], size, tile.group, macros, args, {"x": octets, "weights": weights})
     return result.joined(sums, parts)

@@ -81,15 +81,10 @@ class Stage:
     group: tuple[int, ...] = ()
     updates: bool = False
     totals: int = 0
+    args_bytes: int = 0
     # Rough instructions for each element, and reads of each source pixel: they decide what is stored.
     cost: int = 2
     rereads: int = 1
-
-    @cached_property
-    def args_bytes(self) -> int:
-        """The length of its values' `block`."""
-        members = [(name, np.float32 if kind.char == "e" else kind, (count or 1,)) for name, kind, count in self.fields]
-        return -(-np.dtype(members, align=True).itemsize // 8) * 8
 
     @cached_property
     def as_written(self) -> Stage:
@@ -208,10 +203,12 @@ def _make(
             # Kernels hold float16 values as float.
             data = number.astype(np.float32) if number.dtype.char == "e" else number
             block += bytes(-len(block) % data.itemsize) + data.tobytes()
+    block += bytes(-len(block) % 8)
+    traits["args_bytes"] = len(block)
     file, _, name = function.rpartition(":")
     stage = _stage(kind, file, name, form.dtype, form.cn, tuple(macros.items()), tuple(fields), tuple(tables), **traits)
     held = [each if isinstance(each, Value) else table(form.device, each) for each in tables.values()]
-    return Value(form, stage, sources, held, block + bytes(-len(block) % 8))
+    return Value(form, stage, sources, held, block)
 
 
 def constant(like: Value, values: NDArray[Any] | np.generic) -> Value:

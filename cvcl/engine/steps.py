@@ -104,7 +104,6 @@ class Step:
         edge_tiles = 0
         if tiling.edge_runs and not tiling.reduces:
             edge_tiles = -(-min(2 * tiling.edge_runs + 1, items) * -(-rows // schedule.edge_band) // group)
-        band = 1
         if tiling.windows:
             # Bands are as long as fills the device a whole number of times: a last, thin wave takes as long as any.
             room = max(self.device.compute_units * schedule.stencil_groups - edge_tiles, across) // across * height
@@ -114,10 +113,9 @@ class Step:
             band = 1 if tiling.reduces and across > self._max_groups else max(band, tiling.warm_up // 2)
         elif not schedule.wide:
             band = max(stretch // cols, 1)
-        elif tiling.gather_band > 1:
-            band = min(
-                max(across * rows // (height * self.device.compute_units * _BANDED_GROUPS), 1), tiling.gather_band
-            )
+        else:
+            spare = across * rows // (height * self.device.compute_units * _BANDED_GROUPS)
+            band = min(max(spare, 1), tiling.gather_band)
         tiles = across * -(-rows // (height * band)) + edge_tiles
         if tiles > _MAX_TILES:
             raise error(f"shape {domain.shape} is too large; the limit is {_MAX_TILES:,} tiles")

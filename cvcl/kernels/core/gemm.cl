@@ -234,7 +234,7 @@ KERNEL
     const uint item = get_local_id(0), slice = SLICES > 1 ? item / (DOWN * ACROSS) : 0, place = item % (DOWN * ACROSS);
     const int row = place / LANES % DOWN * VM, column = (place / (LANES * DOWN) * LANES + place % LANES) * VN;
     const int first_term = (slice * SHARERS + place % SHARERS) * TOGETHER;
-    const int right_column = MATRIX_UNITS ? (column & -4 * VN) + place / 4 % 8 * (VN / 2) : column;
+    const int right_column = MATRIX_UNITS ? (column & -8) + place / 4 % 8 : column;
     const FN(Share) share = FN(share)(ctx);
     const int m0 = share.m0, n0 = share.n0, layer = share.layer, batch = share.batch;
     const int a_top = (uint)batch % ARG(a_batches) * (A_TRANSPOSED ? ARG(k) : ARG(m));

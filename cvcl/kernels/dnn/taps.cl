@@ -31,7 +31,6 @@ INLINE FN(Tap) FN(tap)(CTX, INDEX_T first, INDEX_T channel, int pitch, int place
     return found;
 }
 
-#ifndef USE_patches_nhwc
 // For NCHW: x runs over (n, oh, ow) and y over (c, kh, kw).
 INLINE FN(Tap) FN(planar_tap)(CTX, int x, int y)
 {
@@ -39,4 +38,3 @@ INLINE FN(Tap) FN(planar_tap)(CTX, int x, int y)
     const INDEX_T plane = (INDEX_T)ARG(image_h) * ARG(image_w);
     return FN(tap)(ctx, image * (plane * ARG(channels)), channel * plane, 1, x - image * PLACES, y - channel * TAPS);
 }
-#endif
